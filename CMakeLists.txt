@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(hloscope VERSION 0.1.0 LANGUAGES C CXX)
+
+include(packaging/cmake/Toolchain.cmake)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg Concurrent Test)
+
+# passes, gpu and views each link core and not one another; app joins them.
+add_subdirectory(core)
+add_subdirectory(passes)
+add_subdirectory(gpu)
+add_subdirectory(views)
+add_subdirectory(app)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// One function for each command. It prints its own diagnostics and returns the exit status.
+
+namespace hloscope {
+
+inline constexpr int kExitDone = 0;
+inline constexpr int kExitBadInput = 1;
+inline constexpr int kExitUsage = 2;
+
+// The flags that choose and steer the passes, as typed.
+struct PassArguments {
+  std::optional<std::string> passes;  // "a,b", or "none"
+  std::string device = "h100";
+  std::vector<std::string> fuel;  // "N" or "PASS=N"
+};
+
+struct CheckArguments {
+  std::vector<std::string> paths;
+  bool json = false;
+};
+int checkCommand(const CheckArguments& arguments);
+
+struct PrintArguments {
+  std::string path;
+  std::string output;  // empty for stdout, here and below
+  std::optional<std::string> step;
+};
+int printCommand(const PrintArguments& arguments);
+
+struct OptArguments {
+  std::string path;
+  PassArguments pipeline;
+  std::string output;
+  std::string report;
+  std::string dumpTo;
+};
+int optCommand(const OptArguments& arguments);
+
+struct RunArguments {
+  std::string path;
+  PassArguments pipeline;
+  std::string target = "auto";  // auto, cuda, host, simt or interpreter
+  std::string inputs, outputs;
+  std::optional<int64_t> repeat;
+  std::string runner;
+  std::string cache = "warm";  // warm or cold
+  bool json = false, csv = false;
+};
+int runCommand(const RunArguments& arguments);
+
+struct CompileArguments {
+  std::string path;
+  PassArguments pipeline;
+  std::string emit = "bundle";  // bundle, ptx or llvm
+  std::string inputs;           // an .npz to pack into the bundle
+  std::string output;
+};
+int compileCommand(const CompileArguments& arguments);
+
+struct ExportArguments {
+  std::string path;
+  std::string output;
+  std::string view = "graph";  // graph, diff, schedule or timings
+  std::optional<std::string> step;
+  std::string focus;
+  int radius = 2;
+};
+int exportCommand(const ExportArguments& arguments);
+
+struct WindowArguments {
+  std::vector<std::string> paths;  // none: the bundled example
+  std::optional<std::string> step;
+  std::string screenshot;
+};
+int windowCommand(const WindowArguments& arguments);
+
+// The hidden command `hloscope layout-worker`, which serves Graphviz layouts on stdin and stdout.
+int layoutWorkerCommand();
+
+}  // namespace hloscope

@@ -1,0 +1,10 @@
+add_library(hloscope_core STATIC)
+target_link_libraries(hloscope_core PUBLIC fmt::fmt tl::expected Threads::Threads)
+target_precompile_headers(hloscope_core PRIVATE ${HLOSCOPE_COMMON_HEADERS})
+
+add_subdirectory(support)
+add_subdirectory(ir)
+add_subdirectory(text)
+add_subdirectory(eval)
+add_subdirectory(analysis)
+add_subdirectory(timeline)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace hloscope {
+
+enum class ElementType : uint8_t {
+#define HLO_TYPE(id, ...) id,
+#include "core/ir/element_types.def"
+#undef HLO_TYPE
+};
+
+enum class TypeFamily : uint8_t { Pred, Signed, Unsigned, Float, Complex, None };
+
+std::string_view spelling(ElementType type);
+std::optional<ElementType> elementTypeFromSpelling(std::string_view spelling);
+TypeFamily family(ElementType type);
+int bitWidth(ElementType type);
+int byteWidth(ElementType type);  // a type narrower than a byte takes a whole one
+
+inline bool isFloat(ElementType type) { return family(type) == TypeFamily::Float; }
+inline bool isSigned(ElementType type) { return family(type) == TypeFamily::Signed; }
+inline bool isInteger(ElementType type) {
+  return isSigned(type) || family(type) == TypeFamily::Unsigned;
+}
+
+// Whether a Literal can hold the type, and so whether hloscope can compute with it: pred, the
+// integers of 8 to 64 bits, f16, bf16, f32 and f64.
+bool isComputable(ElementType type);
+
+}  // namespace hloscope

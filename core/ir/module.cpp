@@ -1,0 +1,158 @@
+#include "core/ir/module.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace hloscope {
+namespace {
+
+// Orders one computation depth first, with an explicit stack.
+class Walk {
+ public:
+  Walk(const Module& module, CompId computation) : module_(module) {
+    const std::vector<InstrId>& listed = module[computation].instructions;
+    marks_.reserve(listed.size());
+    for (const InstrId id : listed)
+      if (module.contains(id) && module[id].parent == computation && marks_.try_emplace(id).second)
+        members_.push_back(id);
+    order_.reserve(members_.size());
+  }
+
+  const std::vector<InstrId>& members() const { return members_; }
+
+  std::vector<InstrId> deadEnds() {
+    for (const InstrId id : members_)
+      for (const auto* list : {&module_[id].operands, &module_[id].controlPredecessors})
+        for (const InstrId predecessor : *list) marks_[predecessor].needed = true;
+    std::vector<InstrId> result;
+    for (const InstrId id : members_)
+      if (!marks_[id].needed) result.push_back(id);
+    return result;
+  }
+
+  void visit(InstrId start) {
+    enter(start);
+    while (!stack_.empty()) {
+      const Instruction& top = *stack_.back().first;
+      const size_t next = stack_.back().second++;
+      if (next < top.operands.size()) {
+        enter(top.operands[next]);
+      } else if (next - top.operands.size() < top.controlPredecessors.size()) {
+        enter(top.controlPredecessors[next - top.operands.size()]);
+      } else {
+        order_.push_back(top.id);
+        stack_.pop_back();
+      }
+    }
+  }
+
+  std::vector<InstrId> takeOrder() { return std::move(order_); }
+
+ private:
+  struct Marks {
+    bool needed = false;
+    bool entered = false;
+  };
+
+  void enter(InstrId id) {
+    if (!std::exchange(marks_[id].entered, true)) stack_.emplace_back(&module_[id], 0);
+  }
+
+  const Module& module_;
+  std::unordered_map<InstrId, Marks> marks_;
+  std::vector<InstrId> members_, order_;
+  std::vector<std::pair<const Instruction*, size_t>> stack_;
+};
+
+}  // namespace
+
+std::vector<CompId> Module::computations() const {
+  std::vector<std::vector<CompId>> callees(computationLimit());
+  for (const InstructionPtr& record : records_)
+    if (record)
+      for (const CompId callee : record->callees)
+        callees[indexOf(record->parent)].push_back(callee);
+
+  std::vector<CompId> order;
+  std::vector<bool> entered(computationLimit());
+  std::vector<std::pair<CompId, size_t>> stack;
+  const auto enter = [&](CompId id) {
+    if (!contains(id) || entered[indexOf(id)]) return;
+    entered[indexOf(id)] = true;
+    stack.emplace_back(id, 0);
+  };
+  for (size_t start = 0; start < computationLimit(); ++start) {
+    enter(static_cast<CompId>(start));
+    while (!stack.empty()) {
+      const CompId top = stack.back().first;
+      if (const size_t next = stack.back().second++; next < callees[indexOf(top)].size()) {
+        enter(callees[indexOf(top)][next]);
+      } else {
+        order.push_back(top);
+        stack.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
+std::optional<InstrId> Module::findInstruction(std::string_view name) const {
+  std::optional<InstrId> found;
+  for (const InstructionPtr& record : records_) {
+    if (!record || record->name != name) continue;
+    if (record->parent == header.entry) return record->id;
+    if (!found) found = record->id;
+  }
+  return found;
+}
+
+void Module::setInstruction(InstrId id, InstructionPtr record) {
+  if (indexOf(id) >= idLimit()) records_.resize(indexOf(id) + 1);
+  instructionCount_ += (record ? 1 : 0) - (contains(id) ? 1 : 0);
+  records_[indexOf(id)] = std::move(record);
+}
+
+void Module::setComputation(CompId id, std::optional<Computation> computation) {
+  if (indexOf(id) >= computationLimit()) computations_.resize(indexOf(id) + 1);
+  computations_[indexOf(id)] = std::move(computation);
+}
+
+Computation& Module::mutableComputation(CompId id) {
+  assert(contains(id));
+  return *computations_[indexOf(id)];
+}
+
+std::vector<InstrId> postOrder(const Module& module, CompId computation) {
+  Walk walk(module, computation);
+  const InstrId root = module[computation].root;
+  for (const InstrId id : walk.deadEnds())
+    if (id != root) walk.visit(id);
+  if (module.contains(root) && module[root].parent == computation) walk.visit(root);
+  return walk.takeOrder();
+}
+
+std::vector<InstrId> listedOrder(const Module& module, CompId computation) {
+  Walk walk(module, computation);
+  for (const InstrId id : walk.members()) walk.visit(id);
+  return walk.takeOrder();
+}
+
+std::vector<std::vector<InstrId>> findUsers(const Module& module) {
+  std::vector<std::vector<InstrId>> users(module.idLimit());
+  for (const CompId computation : module.computations())
+    for (const InstrId user : module[computation].instructions)
+      for (const InstrId operand : module[user].operands)
+        if (auto& list = users[indexOf(operand)]; list.empty() || list.back() != user)
+          list.push_back(user);
+  return users;
+}
+
+std::vector<std::vector<InstrId>> findCallers(const Module& module) {
+  std::vector<std::vector<InstrId>> callers(module.computationLimit());
+  for (size_t index = 0; index < module.idLimit(); ++index)
+    if (const auto id = static_cast<InstrId>(index); module.contains(id))
+      for (const CompId callee : module[id].callees) callers[indexOf(callee)].push_back(id);
+  return callers;
+}
+
+}  // namespace hloscope

@@ -1,0 +1,1 @@
+target_sources(hloscope_core PRIVATE files.cpp units.cpp)

@@ -1,0 +1,1 @@
+target_sources(hloscope_core PRIVATE decision.cpp step.cpp timeline.cpp)

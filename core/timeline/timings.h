@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hloscope {
+
+// The spread of repeated measurements.
+struct Measured {
+  double medianUs = 0, minUs = 0, p90Us = 0;
+};
+
+struct KernelTiming {
+  std::string name;         // the instruction's name, with a suffix if it takes several launches
+  std::string instruction;  // the entry instruction that it belongs to
+  std::string kind;         // "loop", "row-reduction", "column-reduction", "library", ...
+  int64_t bytes = 0;        // read and written, by the cost model
+  int64_t flops = 0;        // by the cost model
+  double estimateUs = 0;    // the cost model's time on `Timings::estimateDevice`
+  std::optional<Measured> measured;
+};
+
+// What one run of a module gave. Targets whose times mean nothing leave them empty.
+struct Timings {
+  std::string target;          // "cuda", "host", "simt" or "interpreter"
+  std::string device;          // what the measurements were taken on
+  std::string estimateDevice;  // the GPU that the estimates are for
+  double compileMs = 0;
+  int64_t bufferBytes = 0;  // all of the plan's buffers: arguments, results and temporaries
+  int64_t repeats = 0;
+  std::optional<Measured> total;  // one whole run of the plan, not a sum of kernels
+  std::vector<KernelTiming> kernels;
+};
+
+}  // namespace hloscope

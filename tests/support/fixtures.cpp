@@ -1,0 +1,129 @@
+#include "tests/support/fixtures.h"
+
+#include <QFile>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <cmath>
+#include <random>
+
+#include "core/eval/npz.h"
+#include "core/support/files.h"
+#include "core/text/parser.h"
+
+namespace hloscope::test {
+namespace {
+
+template <typename T>
+T require(Result<T> result) {
+  if (!result) qFatal("%s", result.error().message.c_str());
+  return std::move(*result);
+}
+
+void appendLeaves(const Shape& shape, std::vector<Shape>& out) {
+  for (const Shape* leaf : leaves(shape)) out.push_back(*leaf);
+}
+
+Literal randomValue(const Shape& shape, std::mt19937& random) {
+  if (shape.isTuple()) {
+    std::vector<Literal> elements;
+    elements.reserve(shape.elements.size());
+    for (const Shape& element : shape.elements) elements.push_back(randomValue(element, random));
+    return Literal::tuple(std::move(elements));
+  }
+  Literal value(shape);
+  for (int64_t i = 0; i < shape.elementCount(); ++i) {
+    const auto draw = static_cast<int64_t>(random());
+    if (isFloat(shape.type))
+      value.setNumber(i, std::ldexp(static_cast<double>(draw), -30) - 2);
+    else if (shape.type == ElementType::Pred)
+      value.setInteger(i, draw % 2);
+    else
+      value.setInteger(i, draw % 17 - (isSigned(shape.type) ? 8 : 0));
+  }
+  return value;
+}
+
+bool close(const Literal& got, const Literal& want, int64_t i, double rtol, double atol) {
+  if (!isFloat(want.shape().type)) return got.integer(i) == want.integer(i);
+  const double a = got.number(i), b = want.number(i);
+  if (a == b || (std::isnan(a) && std::isnan(b))) return true;
+  return std::isfinite(b) && std::abs(a - b) <= atol + rtol * std::abs(b);
+}
+
+}  // namespace
+
+std::string sourcePath(std::string_view relative) {
+  return fmt::format("{}/{}", HLOSCOPE_SOURCE_DIR, relative);
+}
+
+std::string programPath(std::string_view name) {
+  return fmt::format("{}/{}", HLOSCOPE_BIN_DIR, name);
+}
+
+ModulePtr parse(std::string_view text) {
+  const LoadedModule loaded = loadModule(text);
+  if (loaded.module) return loaded.module;
+  for (const Diagnostic& diagnostic : loaded.diagnostics)
+    qCritical("%s", formatDiagnostic("module", diagnostic).c_str());
+  qFatal("This does not load:\n%s", std::string(text.substr(0, 4000)).c_str());
+}
+
+ModulePtr parseFile(const std::string& path) { return parse(require(readFile(path))); }
+
+std::string Workload::path(std::string_view file) const {
+  return sourcePath(fmt::format("tests/workloads/{}/{}", name, file));
+}
+
+std::vector<Literal> Workload::inputs(const Module& small) const {
+  std::vector<Shape> shapes;
+  for (const InstrId id : small.entry().parameters) appendLeaves(small[id].shape, shapes);
+  return require(readNpz(path("small.in.npz"), "arg", shapes));
+}
+
+std::vector<Literal> Workload::outputs(const Module& small) const {
+  std::vector<Shape> shapes;
+  appendLeaves(small.root(small.header.entry).shape, shapes);
+  return require(readNpz(path("small.out.npz"), "out", shapes));
+}
+
+std::vector<Workload> workloads() {
+  const std::string text = require(readFile(sourcePath("tests/workloads/index.json")));
+  const QJsonObject index = QJsonDocument::fromJson(QByteArray::fromStdString(text)).object();
+  std::vector<Workload> all;
+  for (const QString& name : index.keys())
+    all.push_back(
+        {name.toStdString(), index[name]["rtol"].toDouble(), index[name]["atol"].toDouble()});
+  return all;
+}
+
+std::vector<Literal> randomArguments(const Module& module, uint32_t seed) {
+  std::mt19937 random(seed);
+  std::vector<Literal> arguments;
+  for (const InstrId id : module.entry().parameters)
+    arguments.push_back(randomValue(module[id].shape, random));
+  return arguments;
+}
+
+std::vector<Literal> flatten(const Literal& value) {
+  std::vector<Literal> flat;
+  for (const Literal* leaf : leaves(value)) flat.push_back(*leaf);
+  return flat;
+}
+
+std::string mismatch(std::span<const Literal> got, std::span<const Literal> want, double rtol,
+                     double atol) {
+  if (got.size() != want.size())
+    return fmt::format("got {} arrays, want {}", got.size(), want.size());
+  for (size_t k = 0; k < got.size(); ++k) {
+    if (!compatible(got[k].shape(), want[k].shape()))
+      return fmt::format("array {}: got {}, want {}", k, toString(got[k].shape()),
+                         toString(want[k].shape()));
+    for (int64_t i = 0; i < want[k].shape().elementCount(); ++i)
+      if (!close(got[k], want[k], i, rtol, atol))
+        return fmt::format("array {}, element {}: got {}, want {}", k, i, got[k].number(i),
+                           want[k].number(i));
+  }
+  return {};
+}
+
+}  // namespace hloscope::test
