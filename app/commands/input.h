@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "app/commands/commands.h"
+#include "core/ir/module.h"
+#include "core/support/result.h"
+#include "core/timeline/step.h"
+#include "passes/pipeline.h"
+
+// What the commands share: opening their input, reading their flags and writing their output.
+
+namespace hloscope {
+
+// Reads, parses and verifies a file, printing every diagnostic. Null on failure.
+ModulePtr openModule(const std::string& path);
+
+// Prints "path:line:column: error: message" and returns kExitBadInput.
+int reportError(std::string_view path, const Error& error);
+
+// Alarms that a pass raises go to stderr.
+Result<PipelineOptions> pipelineOptions(const PassArguments& arguments);
+
+// The step of the default pipeline that --step names; without one, the module as given.
+Result<StepPtr> stepOf(ModulePtr module, const std::optional<std::string>& step);
+
+// To stdout if the path is empty or "-".
+Status writeOutput(const std::string& path, std::string_view contents);
+
+}  // namespace hloscope
