@@ -67,6 +67,7 @@ class Editor {
   bool hasControlEdges(InstrId id) const;
   bool isRoot(InstrId id) const { return module_[module_[id].parent].root == id; }
   bool isUnused(InstrId id) const { return users(id).empty() && !isRoot(id); }
+  int callSiteCount(CompId id) const { return callSites_[indexOf(id)]; }
 
   // Adds an instruction made from `origins`. It gets a new id, and its name (or its opcode) is
   // made unique in the module. It takes the first origin's span, and its metadata if it has none.
