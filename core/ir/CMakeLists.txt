@@ -1,2 +1,5 @@
 target_sources(hloscope_core PRIVATE editor.cpp element_type.cpp instruction.cpp literal.cpp module.cpp
                                      ops.cpp shape.cpp)
+target_sources(hloscope_core PRIVATE call_nesting.cpp verifier.cpp rules/contraction.cpp
+                                     rules/control.cpp rules/elementwise.cpp rules/miscellaneous.cpp
+                                     rules/movement.cpp rules/reduction.cpp rules/site.cpp)

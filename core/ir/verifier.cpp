@@ -1,0 +1,191 @@
+#include "core/ir/verifier.h"
+
+#include <algorithm>
+#include <string_view>
+#include <unordered_set>
+
+#include "core/ir/call_nesting.h"
+#include "core/ir/rules/site.h"
+
+namespace hloscope {
+namespace {
+
+bool hasValidLayouts(const Shape& shape) {
+  const auto namedOnce = [&](int64_t dim) {
+    return dim >= 0 && dim < shape.rank() && std::ranges::count(shape.layout, dim) == 1;
+  };
+  return shape.layout.size() == shape.dims.size() && std::ranges::all_of(shape.layout, namedOnce) &&
+         std::ranges::all_of(shape.elements, hasValidLayouts);
+}
+
+Status checkCalleeCount(const Instruction& instruction) {
+  const size_t count = instruction.callees.size();
+  const auto require = [](bool holds, std::string_view wanted) -> Status {
+    if (holds) return {};
+    return fail("needs {}", wanted);
+  };
+  switch (instruction.op) {
+    case Op::AllReduce:
+    case Op::AllReduceStart:
+    case Op::Call:
+    case Op::Map:
+    case Op::Reduce:
+    case Op::ReduceScatter:
+    case Op::ReduceWindow:
+    case Op::Scatter:
+    case Op::Sort: return require(count == 1, "the attribute to_apply=");
+    case Op::AsyncStart:
+    case Op::Fusion: return require(count == 1, "the attribute calls=");
+    case Op::While: return require(count == 2, "the attributes condition= and body=");
+    case Op::SelectAndScatter: return require(count == 2, "the attributes select= and scatter=");
+    case Op::Conditional: return require(count > 0, "at least one branch computation");
+    case Op::AsyncUpdate:
+    case Op::AsyncDone:
+    case Op::CustomCall:
+    case Op::Opaque: return {};
+    default: return require(count == 0, "no computation");
+  }
+}
+
+Status checkShapes(const Module& module, const Instruction& instruction) {
+  HLO_CHECK(checkCalleeCount(instruction));
+  const rules::Site site(module, instruction);
+  switch (facts(instruction.op).kind) {
+    case OpKind::Elementwise: return rules::checkElementwise(site);
+    case OpKind::Broadcast:
+    case OpKind::Reindex: return rules::checkMovement(site);
+    case OpKind::Reduction: return rules::checkReduction(site);
+    case OpKind::Contraction: return rules::checkContraction(site);
+    case OpKind::Tuple:
+    case OpKind::Fusion:
+    case OpKind::Control: return rules::checkControl(site);
+    case OpKind::Source:
+    case OpKind::Collective:
+    case OpKind::Transfer:
+    case OpKind::Other: return rules::checkMiscellaneous(site);
+  }
+  return {};
+}
+
+Error faultOf(const Instruction& instruction, const Error& fault) {
+  return {instruction.span,
+          fmt::format("{} '{}' {}", instruction.opcode(), instruction.name, fault.message)};
+}
+
+// What the shape rules take for granted: ids that exist, lists that are exact and in order.
+class StructureCheck {
+ public:
+  explicit StructureCheck(const Module& module) : module_(module), listed_(module.idLimit()) {}
+
+  Status run() {
+    if (!module_.contains(module_.header.entry)) return fail("the module has no entry computation");
+    std::unordered_set<std::string_view> names;
+    for (size_t index = 0; index < module_.computationLimit(); ++index) {
+      const auto id = static_cast<CompId>(index);
+      if (!module_.contains(id)) continue;
+      if (!names.insert(module_[id].name).second)
+        return fail("two computations are called '{}'", module_[id].name);
+      HLO_CHECK(checkComputation(id));
+    }
+    for (size_t index = 0; index < module_.idLimit(); ++index)
+      if (const auto id = static_cast<InstrId>(index); module_.contains(id) && !listed_[index])
+        return failAt(module_[id].span, "'{}' is listed in no computation", module_[id].name);
+    return checkCallNesting(module_);
+  }
+
+ private:
+  bool isListedIn(CompId computation, InstrId id) const {
+    return module_.contains(id) && listed_[indexOf(id)] && module_[id].parent == computation;
+  }
+
+  Status checkComputation(CompId id) {
+    const Computation& computation = module_[id];
+    std::unordered_set<std::string_view> names(computation.instructions.size());
+    size_t parameters = 0;
+    for (const InstrId member : computation.instructions) {
+      if (!module_.contains(member) || module_[member].parent != id || listed_[indexOf(member)])
+        return fail("'{}' lists an instruction twice, or one that is not its own",
+                    computation.name);
+      const Instruction& instruction = module_[member];
+      if (!names.insert(instruction.name).second)
+        return failAt(instruction.span, "two instructions are called '{}'", instruction.name);
+      if (const Status status = checkInstruction(instruction); !status)
+        return tl::unexpected(faultOf(instruction, status.error()));
+      listed_[indexOf(member)] = true;
+      if (instruction.op == Op::Parameter) ++parameters;
+    }
+    if (!isListedIn(id, computation.root)) return fail("'{}' has no root", computation.name);
+    return checkParameters(id, parameters);
+  }
+
+  Status checkInstruction(const Instruction& instruction) const {
+    const int wanted = facts(instruction.op).operands;
+    if (wanted != kAnyOperandCount && wanted != std::ssize(instruction.operands))
+      return fail("has {} operands instead of {}", instruction.operands.size(), wanted);
+    for (const auto* list : {&instruction.operands, &instruction.controlPredecessors})
+      for (const InstrId needed : *list)
+        if (!isListedIn(instruction.parent, needed))
+          return fail("needs an instruction that does not come before it in its computation");
+    for (const CompId callee : instruction.callees) {
+      if (!module_.contains(callee)) return fail("calls a computation that does not exist");
+      if (callee == module_.header.entry) return fail("calls the entry computation");
+    }
+    if (!hasValidLayouts(instruction.shape))
+      return fail("has a layout that does not fit its shape: {}", toString(instruction.shape));
+    return {};
+  }
+
+  Status checkParameters(CompId id, size_t count) const {
+    const Computation& computation = module_[id];
+    const auto isParameter = [&](InstrId parameter) {
+      return isListedIn(id, parameter) && module_[parameter].op == Op::Parameter;
+    };
+    if (computation.parameters.size() != count ||
+        !std::ranges::all_of(computation.parameters, isParameter))
+      return fail("the parameters of '{}' are not numbered from 0 without gaps", computation.name);
+    for (int64_t number = 0; number < std::ssize(computation.parameters); ++number)
+      if (const Instruction& parameter = module_[computation.parameters[number]];
+          parameter.attrs.number != number)
+        return failAt(parameter.span,
+                      "parameter '{}' has the number {} where {} is due: parameters count from 0, "
+                      "without gaps or repeats",
+                      parameter.name, parameter.attrs.number, number);
+    return {};
+  }
+
+  const Module& module_;
+  std::vector<bool> listed_;
+};
+
+Status checkEntryLayout(const Module& module, const Signature& signature) {
+  const auto agrees = [](const Instruction& instruction, const Shape& promised) -> Status {
+    if (compatible(instruction.shape, promised) && hasValidLayouts(promised)) return {};
+    return failAt(instruction.span, "'{}' has the shape {}, but entry_computation_layout says {}",
+                  instruction.name, toString(instruction.shape), toString(promised));
+  };
+  const Computation& entry = module.entry();
+  if (signature.parameters.size() != entry.parameters.size())
+    return failAt(module[entry.instructions.front()].span,
+                  "'{}' has {} parameters, but entry_computation_layout has {}", entry.name,
+                  entry.parameters.size(), signature.parameters.size());
+  for (size_t i = 0; i < entry.parameters.size(); ++i)
+    HLO_CHECK(agrees(module[entry.parameters[i]], signature.parameters[i]));
+  return agrees(module[entry.root], signature.result);
+}
+
+}  // namespace
+
+std::vector<Error> verify(const Module& module) {
+  if (const Status structure = StructureCheck(module).run(); !structure) return {structure.error()};
+  std::vector<Error> faults;
+  for (size_t index = 0; index < module.idLimit(); ++index)
+    if (const auto id = static_cast<InstrId>(index); module.contains(id))
+      if (const Status shapes = checkShapes(module, module[id]); !shapes)
+        faults.push_back(faultOf(module[id], shapes.error()));
+  if (module.header.entryLayout)
+    if (const Status entry = checkEntryLayout(module, *module.header.entryLayout); !entry)
+      faults.push_back(entry.error());
+  return faults;
+}
+
+}  // namespace hloscope
