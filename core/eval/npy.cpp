@@ -1,0 +1,116 @@
+#include "core/eval/npy.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "core/eval/arrays.h"
+
+namespace hloscope {
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+
+struct Header {
+  std::string_view descr;  // "<f4"
+  bool fortranOrder = false;
+  Dims dims;
+};
+
+ElementType storedAs(ElementType type) {
+  return type == ElementType::BF16 ? ElementType::F32 : type;
+}
+
+// "f4", without the byte order.
+std::string typeCode(ElementType type) {
+  char kind = isSigned(type) ? 'i' : 'u';
+  if (isFloat(type)) kind = 'f';
+  if (type == ElementType::Pred) kind = 'b';
+  return fmt::format("{}{}", kind, byteWidth(type));
+}
+
+// The name that NumPy's users know, such as "float32".
+std::string typeName(std::string_view code) {
+  if (code == "b1") return "bool";
+  for (const auto& [kind, name] : {std::pair{'f', "float"}, {'i', "int"}, {'u', "uint"}})
+    if (code.size() == 2 && code[0] == kind) return fmt::format("{}{}", name, (code[1] - '0') * 8);
+  return fmt::format("'{}'", code);
+}
+
+// In {'descr': '<f4', 'shape': (2, 3), }, what lies between `open` and `close` after a key.
+std::optional<std::string_view> field(std::string_view text, std::string_view key, char open,
+                                      std::string_view close) {
+  const size_t begin = text.find(open, text.find(':', text.find(key)));
+  const size_t end = begin == text.npos ? begin : text.find_first_of(close, begin + 1);
+  if (end == text.npos) return std::nullopt;
+  return text.substr(begin + 1, end - begin - 1);
+}
+
+// Takes the header off the front of `bytes`.
+std::optional<Header> takeHeader(std::string_view& bytes) {
+  if (!bytes.starts_with(kMagic) || bytes.size() < 12) return std::nullopt;
+  const size_t lengthBytes = bytes[kMagic.size()] == 1 ? 2 : 4;
+  size_t length = 0;
+  std::memcpy(&length, &bytes[kMagic.size() + 2], lengthBytes);
+  bytes.remove_prefix(kMagic.size() + 2 + lengthBytes);
+  if (length > bytes.size()) return std::nullopt;
+  const std::string_view text = bytes.substr(0, length);
+  bytes.remove_prefix(length);
+
+  const auto descr = field(text, "'descr'", '\'', "'");
+  const auto order = field(text, "'fortran_order'", ':', ",}");
+  const auto sizes = field(text, "'shape'", '(', ")");
+  if (!descr || descr->empty() || !order || !sizes) return std::nullopt;
+  Header header{*descr, order->find("True") != order->npos};
+  constexpr std::string_view kDigits = "0123456789";
+  for (size_t at = sizes->find_first_of(kDigits); at != sizes->npos;
+       at = sizes->find_first_of(kDigits, sizes->find_first_not_of(kDigits, at))) {
+    int64_t& size = header.dims.emplace_back();
+    if (std::from_chars(&(*sizes)[at], sizes->data() + sizes->size(), size).ec != std::errc())
+      return std::nullopt;
+  }
+  return header;
+}
+
+}  // namespace
+
+Result<Literal> decodeNpy(std::string_view bytes, const Shape& shape) {
+  const std::optional<Header> header = takeHeader(bytes);
+  if (!header) return fail("is not a NumPy array");
+  Shape stored = Shape::array(storedAs(shape.type), shape.dims);
+  if (header->descr.substr(1) != typeCode(stored.type) || header->dims != shape.dims)
+    return fail("is {}[{}], but {} needs {}[{}]", typeName(header->descr.substr(1)),
+                fmt::join(header->dims, ","), toString(shape, false),
+                typeName(typeCode(stored.type)), fmt::join(shape.dims, ","));
+  if (std::ssize(bytes) != stored.byteSize())
+    return fail("holds {} bytes, but its shape takes {}", bytes.size(), stored.byteSize());
+
+  if (header->fortranOrder) std::ranges::reverse(stored.layout);
+  Literal array = Literal::fromMemory(stored, std::as_bytes(std::span(bytes)));
+  const int width = byteWidth(stored.type);
+  if (header->descr.front() == '>')
+    for (size_t at = 0; at < bytes.size(); at += width)
+      std::ranges::reverse(array.bytes().subspan(at, width));
+  if (shape.type == ElementType::Pred)
+    for (int64_t i = 0; i < std::ssize(bytes); ++i) array.setInteger(i, array.integer(i));
+  if (stored.type != shape.type) array = eval::convert(array, shape.type);
+  array.setLayouts(shape);
+  return array;
+}
+
+std::string encodeNpy(const Literal& array) {
+  const Shape& shape = array.shape();
+  if (storedAs(shape.type) != shape.type)
+    return encodeNpy(eval::convert(array, storedAs(shape.type)));
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   byteWidth(shape.type) == 1 ? '|' : '<', typeCode(shape.type),
+                                   fmt::join(shape.dims, ", "), shape.rank() == 1 ? "," : "");
+  // The magic, version and length take 10 bytes, and the data starts at a multiple of 64.
+  header.append(63 - (10 + header.size()) % 64, ' ') += '\n';
+  std::string out(kMagic);
+  out += {1, 0, static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)};
+  out += header;
+  return out.append(reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size());
+}
+
+}  // namespace hloscope
