@@ -31,6 +31,8 @@ endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+  # Otherwise libstdc++ 12 warns about its own insides wherever std::stable_sort is used.
+  add_compile_options(-U__DEPRECATED)
   include(CheckLinkerFlag)
   check_linker_flag(CXX -fuse-ld=lld HLOSCOPE_HAS_LLD)
   if(HLOSCOPE_HAS_LLD)
