@@ -7,6 +7,7 @@
 #include "app/commands/commands.h"
 #include "core/ir/module.h"
 #include "core/support/result.h"
+#include "core/text/parser.h"
 #include "core/timeline/step.h"
 #include "passes/pipeline.h"
 
@@ -14,7 +15,11 @@
 
 namespace hloscope {
 
-// Reads, parses and verifies a file, printing every diagnostic. Null on failure.
+// Reads, parses and verifies a file.
+LoadedModule loadFile(const std::string& path);
+void printDiagnostic(std::string_view path, const Diagnostic& diagnostic);  // to stderr
+
+// Loads a file and prints its diagnostics. Null on failure.
 ModulePtr openModule(const std::string& path);
 
 // Prints "path:line:column: error: message" and returns kExitBadInput.

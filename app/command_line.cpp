@@ -1,0 +1,222 @@
+#include "app/command_line.h"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "app/commands/commands.h"
+#include "core/text/suggestion.h"
+
+namespace hloscope {
+namespace {
+
+CLI::Validator atLeast(int64_t minimum) {
+  return {[minimum](const std::string& text) {
+            int64_t value = 0;
+            const char* end = text.data() + text.size();
+            const auto parsed = std::from_chars(text.data(), end, value);
+            if (parsed.ec == std::errc() && parsed.ptr == end && value >= minimum)
+              return std::string();
+            return fmt::format("'{}' is not a whole number of {} or more", text, minimum);
+          },
+          ""};
+}
+
+void addChoice(CLI::App& command, const std::string& flag, std::string& value,
+               const std::vector<std::string>& choices, const std::string& help) {
+  command.add_option(flag, value, fmt::format("{}; default: {}", help, value))
+      ->check(CLI::IsMember(choices).description(""))
+      ->type_name(fmt::format("{}", fmt::join(choices, "|")));
+}
+
+void addPath(CLI::App& command, std::string& path) {
+  command.add_option("PATH", path, "An HLO file, or - for standard input")
+      ->required()
+      ->type_name("");
+}
+
+CLI::Option* addOutput(CLI::App& command, std::string& output, const std::string& help) {
+  return command.add_option("-o,--output", output, help)->type_name("OUT");
+}
+
+CLI::Option* addStep(CLI::App& command, std::optional<std::string>& step) {
+  return command
+      .add_option("--step", step, "A step of the pipeline: its number, its pass, or 'last'")
+      ->type_name("N|PASS");
+}
+
+void addPassFlags(CLI::App& command, PassArguments& pipeline) {
+  // Bound directly, an empty list would be taken for no list, and so for the whole pipeline.
+  command
+      .add_option_function<std::string>(
+          "--passes", [&pipeline](const std::string& list) { pipeline.passes = list; },
+          "The passes to run, each once, or 'none'; default: the whole pipeline")
+      ->type_name("A,B");
+  command.add_option("--device", pipeline.device, "The GPU to optimise for; default: h100")
+      ->type_name("NAME");
+  const CLI::Validator isFuel(
+      [](const std::string& text) { return atLeast(0)(text.substr(text.find('=') + 1)); }, "");
+  command.add_option("--fuel", pipeline.fuel, "Allow only N rewrites, in all or in one pass")
+      ->allow_extra_args(false)
+      ->check(isFuel)
+      ->type_name("[PASS=]N");
+}
+
+void addFlags(CLI::App& command, CheckArguments& arguments) {
+  command.add_option("PATH", arguments.paths, "HLO files, or - for standard input")
+      ->required()
+      ->type_name("");
+  command.add_flag("--json", arguments.json, "Print one line of JSON for each file");
+}
+
+void addFlags(CLI::App& command, PrintArguments& arguments) {
+  addPath(command, arguments.path);
+  addOutput(command, arguments.output, "Write here and not to standard output");
+  addStep(command, arguments.step);
+}
+
+void addFlags(CLI::App& command, OptArguments& arguments) {
+  addPath(command, arguments.path);
+  addPassFlags(command, arguments.pipeline);
+  addOutput(command, arguments.output, "Write here and not to standard output");
+  command.add_option("--report", arguments.report, "Write every decision as JSON")
+      ->type_name("R.json");
+  command
+      .add_option("--dump-to", arguments.dumpTo, "Write the module after each pass that changed it")
+      ->type_name("DIR");
+}
+
+void addFlags(CLI::App& command, RunArguments& arguments) {
+  addPath(command, arguments.path);
+  addChoice(command, "--target", arguments.target, {"auto", "cuda", "host", "simt", "interpreter"},
+            "Where to run");
+  addPassFlags(command, arguments.pipeline);
+  command
+      .add_option("--inputs", arguments.inputs,
+                  "The arrays arg0, arg1, ...; default: seeded random values")
+      ->type_name("IN.npz");
+  command.add_option("--outputs", arguments.outputs, "Write the results as out0, out1, ...")
+      ->type_name("OUT.npz");
+  command.add_option("--repeat", arguments.repeat, "How many timed runs to make")
+      ->check(atLeast(1))
+      ->type_name("N");
+  command
+      .add_option("--runner", arguments.runner,
+                  "A command that starts hloscope-runner on a GPU machine")
+      ->type_name("CMD");
+  addChoice(command, "--cache", arguments.cache, {"warm", "cold"},
+            "cold flushes the cache before each kernel");
+  CLI::Option* json = command.add_flag("--json", arguments.json, "Print JSON");
+  command.add_flag("--csv", arguments.csv, "Print CSV")->excludes(json);
+}
+
+void addFlags(CLI::App& command, CompileArguments& arguments) {
+  addPath(command, arguments.path);
+  addPassFlags(command, arguments.pipeline);
+  addChoice(command, "--emit", arguments.emit, {"bundle", "ptx", "llvm"}, "What to write");
+  command.add_option("--inputs", arguments.inputs, "Arrays to pack into the bundle")
+      ->type_name("IN.npz");
+  addOutput(command, arguments.output, "The bundle, or a folder for one file per kernel")
+      ->required();
+}
+
+void addFlags(CLI::App& command, ExportArguments& arguments) {
+  addPath(command, arguments.path);
+  addOutput(command, arguments.output, "The picture: OUT.svg or OUT.png")->required();
+  addChoice(command, "--view", arguments.view, {"graph", "diff", "schedule", "timings"},
+            "What to draw");
+  addStep(command, arguments.step);
+  CLI::Option* focus =
+      command.add_option("--focus", arguments.focus, "Draw only this instruction's neighbourhood")
+          ->type_name("NAME");
+  command.add_option("--radius", arguments.radius, "The neighbourhood's size in edges; default: 2")
+      ->check(atLeast(0))
+      ->needs(focus)
+      ->type_name("N");
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "hloscope " HLOSCOPE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Without a command, hloscope opens its window.\n"
+        "Exit status: 0 done, 1 bad input or a failed check, 2 wrong usage.");
+    add("check", "Parse and verify modules", checkCommand);
+    add("print", "Print a module as HLO text that XLA reads back", printCommand);
+    add("opt", "Run passes on a module and print the result", optCommand);
+    add("run", "Compile a module, run it and time each kernel", runCommand);
+    add("compile", "Write a module's GPU kernels", compileCommand);
+    add("export", "Draw a view as a picture", exportCommand);
+    actions_[app_.add_subcommand("layout-worker")->group("")] = layoutWorkerCommand;
+    windowFlags_ = {app_.add_option("PATH", window_.paths, "HLO files to open; default: an example")
+                        ->type_name(""),
+                    addStep(app_, window_.step),
+                    app_.add_option("--screenshot", window_.screenshot,
+                                    "Save the window once it is drawn, and quit")
+                        ->type_name("OUT.png")};
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      if (argc > 1) refuseMisspeltCommand(argv[1]);
+      app_.parse(argc, argv);
+      refuseWindowFlagsWithCommand();
+    } catch (const CLI::Success& helpOrVersion) {
+      return app_.exit(helpOrVersion);
+    } catch (const CLI::ParseError& error) {
+      const auto chosen = app_.get_subcommands();
+      fmt::print(stderr, "hloscope: error: {}\nSee 'hloscope {}--help'.\n", error.what(),
+                 chosen.empty() ? "" : chosen[0]->get_name() + " ");
+      return kExitUsage;
+    }
+    const auto chosen = app_.get_subcommands();
+    return chosen.empty() ? windowCommand(window_) : actions_.at(chosen[0])();
+  }
+
+ private:
+  template <typename Arguments>
+  void add(const char* name, const char* help, int (*action)(const Arguments&)) {
+    CLI::App* command = app_.add_subcommand(name, help)->footer("");
+    const auto arguments = std::make_shared<Arguments>();
+    addFlags(*command, *arguments);
+    actions_[command] = [action, arguments] { return action(*arguments); };
+    names_.emplace_back(name);
+  }
+
+  // Otherwise `hloscope chek x.hlo` would open a window to say that there is no file "chek".
+  void refuseMisspeltCommand(const std::string& word) const {
+    std::error_code unreadable;
+    if (word.starts_with('-') || word.find_first_of("./") != word.npos ||
+        std::filesystem::exists(word, unreadable) ||
+        std::ranges::any_of(actions_,
+                            [&](const auto& entry) { return entry.first->get_name() == word; }))
+      return;
+    throw CLI::ValidationError(
+        fmt::format("'{}' is neither a command nor a file{}", word, didYouMean(word, names_)));
+  }
+
+  void refuseWindowFlagsWithCommand() const {
+    if (app_.get_subcommands().empty()) return;
+    for (const CLI::Option* flag : windowFlags_)
+      if (flag->count() > 0) throw CLI::ValidationError("the command must be the first argument");
+  }
+
+  CLI::App app_{"Step through compiler passes on XLA HLO, and time the kernels.", "hloscope"};
+  std::map<const CLI::App*, std::function<int()>> actions_;
+  std::vector<std::string_view> names_;
+  WindowArguments window_;
+  std::vector<const CLI::Option*> windowFlags_;
+};
+
+}  // namespace
+
+int runCommandLine(int argc, char** argv) { return CommandLine().run(argc, argv); }
+
+}  // namespace hloscope
