@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <set>
+
+#include "passes/computations.h"
+#include "passes/fusion/fusible.h"
+#include "passes/fusion/merging.h"
+#include "passes/fusion/multi_output_rules.h"
+#include "passes/passes.h"
+
+namespace hloscope {
+namespace {
+
+constexpr Rule kConstantSkipped{"mof.constant-skipped",
+                                "{0} is a constant, and those are left to ordinary fusion."};
+constexpr Rule kNoFusionSibling{"mof.no-fusion-sibling",
+                                "{0} shares {evidence} with others, but it is not a fusion, and "
+                                "sibling fusion only grows those."};
+constexpr Rule kSingleUser{"mof.single-user",
+                           "{0} is read only by {evidence}, which would need no second output, so "
+                           "the pair is left to ordinary fusion."};
+constexpr Rule kOtherPreferred{
+    "mof.other-consumer-preferred",
+    "{0} could join {1}, but it can be computed in only one place, and {evidence} comes first."};
+constexpr Rule kSearchStopped{"mof.search-stopped",
+                              "{0} tries no more readers of {evidence} after {limit} refusals."};
+constexpr Rule kNoFuel{"mof.out-of-fuel", "{0} and {1} passed every rule, but the fuel is spent."};
+constexpr Rule kSiblingsFused{
+    "mof.siblings-fused",
+    "{1} joins {0}: both read {evidence}, {bytes}, which is now read once and in one launch."};
+constexpr Rule kProducerFused{
+    "mof.producer-fused",
+    "{0} joins its consumer {1}, which takes those {bytes} from registers "
+    "and not from memory."};
+
+// Keeps the search linear in the number of readers of one operand.
+constexpr int64_t kMaxRefusals = 64;
+
+class Fuser {
+ public:
+  Fuser(Gate& gate, std::span<const CompId> computations)
+      : gate_(gate),
+        editor_(gate.editor()),
+        reachability_(editor_, computations),
+        rules_(editor_, reachability_) {}
+
+  void visit(InstrId id) {
+    if (editor_[id].op == Op::Constant) return gate_.note(no(kConstantSkipped, {id}));
+    if (editor_.users(id).size() > 1) fuseSiblings(id);
+    fuseIntoConsumer(id);
+  }
+
+ private:
+  int rank(InstrId id) const { return fusionRank(editor_.module(), editor_[id]); }
+
+  std::vector<InstrId> usersOf(InstrId id) const {
+    return {editor_.users(id).begin(), editor_.users(id).end()};
+  }
+
+  void fuseSiblings(InstrId operand) {
+    std::vector<InstrId> siblings = usersOf(operand);
+    std::ranges::stable_sort(siblings, std::greater(), [&](InstrId id) { return rank(id); });
+    // Where the search may stop early, those that could share a loop have to be neighbours.
+    if (std::ssize(siblings) > kMaxRefusals)
+      std::ranges::stable_sort(siblings, {},
+                               [&](InstrId id) { return rules_.loopShape(id).elementCount(); });
+    noted_.clear();
+    for (size_t i = 0; i < siblings.size(); ++i) {
+      const InstrId anchor = siblings[i];
+      const std::span<InstrId> rest = std::span(siblings).subspan(i + 1);
+      if (anchor == InstrId::None) continue;
+      if (rank(anchor) == 0 &&
+          std::ranges::any_of(rest, [](InstrId id) { return id != InstrId::None; }))
+        noteOnce(no(kNoFusionSibling, {anchor}, {}, {operand}));
+      else if (MergeRules::Refusal refusal = rules_.checkSibling(anchor))
+        noteOnce(std::move(*refusal));
+      else
+        growAnchor(anchor, rest, operand);
+    }
+  }
+
+  // Sets the partners that it merges to None.
+  void growAnchor(InstrId anchor, std::span<InstrId> partners, InstrId operand) {
+    int64_t refusals = 0;
+    for (InstrId& partner : partners) {
+      if (partner == InstrId::None) continue;
+      if (refusals == kMaxRefusals)
+        return gate_.note(no(kSearchStopped, {anchor}, {{"limit", kMaxRefusals}}, {operand}));
+      MergeRules::Refusal refusal = rules_.checkSibling(partner);
+      if (!refusal) refusal = rules_.checkSiblings(anchor, partner);
+      if (refusal)
+        noteOnce(std::move(*refusal));
+      else if (gate_.rewrite(
+                   yes(kSiblingsFused, {anchor, partner}, {bytesOf(operand)}, {operand}),
+                   [&] { merge(anchor, partner); }, kNoFuel))
+        partner = InstrId::None;
+      if (partner != InstrId::None) ++refusals;
+    }
+  }
+
+  void fuseIntoConsumer(InstrId producer) {
+    const std::vector<InstrId> users = usersOf(producer);
+    if (users.size() == 1 && rank(users[0]) < 2)
+      return gate_.note(no(kSingleUser, {producer}, {}, users));
+    std::vector<InstrId> willing;
+    for (const InstrId user : users) {
+      if (MergeRules::Refusal refusal = rules_.checkProducer(producer, user))
+        gate_.note(std::move(*refusal));
+      else
+        willing.push_back(user);
+    }
+    if (willing.empty()) return;
+    const InstrId chosen = std::ranges::max(willing, {}, [&](InstrId id) { return rank(id); });
+    for (const InstrId user : willing)
+      if (user != chosen) gate_.note(no(kOtherPreferred, {producer, user}, {}, {chosen}));
+    gate_.rewrite(
+        yes(kProducerFused, {producer, chosen}, {bytesOf(producer)}),
+        [&] { merge(rank(chosen) == 0 ? wrap(chosen, producer) : chosen, producer); }, kNoFuel);
+  }
+
+  InstrId wrap(InstrId consumer, InstrId producer) {
+    const Module& module = editor_.module();
+    const bool input =
+        dictatesLoop(module, module[consumer]) || dictatesLoop(module, module[producer]);
+    const InstrId fusion =
+        buildFusion(editor_, std::span(&consumer, 1), input ? FusionKind::Input : FusionKind::Loop);
+    reachability_.inherit(fusion, consumer);
+    return fusion;
+  }
+
+  void merge(InstrId fusion, InstrId other) {
+    reachability_.prepareMerge(fusion, other);
+    absorb(editor_, fusion, other);
+    rules_.forget(fusion);
+  }
+
+  Fact bytesOf(InstrId id) const { return {"bytes", Bytes{editor_[id].shape.byteSize()}}; }
+
+  // Once for each sibling and rule, or a list of n siblings would yield n² decisions.
+  void noteOnce(Decision refusal) {
+    if (noted_.emplace(refusal.instructions.back(), refusal.rule->id).second)
+      gate_.note(std::move(refusal));
+  }
+
+  Gate& gate_;
+  Editor& editor_;
+  Reachability reachability_;
+  MergeRules rules_;
+  std::set<std::pair<InstrId, std::string_view>> noted_;
+};
+
+}  // namespace
+
+void fuseMultipleOutputs(Gate& gate) {
+  const Module& module = gate.module();
+  const std::vector<CompId> computations = launchingComputations(module);
+  Fuser fuser(gate, computations);
+  for (const CompId computation : computations) {
+    const std::vector<InstrId> order = postOrder(module, computation);
+    for (auto id = order.rbegin(); id != order.rend(); ++id)
+      if (module.contains(*id) && module[*id].parent == computation) fuser.visit(*id);
+  }
+}
+
+}  // namespace hloscope

@@ -1,0 +1,265 @@
+#include "passes/fusion/multi_output_rules.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/analysis/kernel_shape.h"
+#include "passes/fusion/fusible.h"
+
+namespace hloscope {
+namespace {
+
+constexpr Rule kDead{"mof.dead-sibling",
+                     "Nothing reads {0}, and merging it would bring dead work back to life."};
+constexpr Rule kSiblingNotFusible{
+    "mof.not-fusible-root", "The {opcode} {0} is not a kernel that can be given more outputs."};
+constexpr Rule kConsumerNotFusible{
+    "mof.not-fusible-root",
+    "{0} cannot join {1}: the {opcode} is not a kernel that can be given more outputs."};
+constexpr Rule kUsedWhole{"mof.tuple-used-whole",
+                          "{evidence} reads the whole tuple of {0}, so that tuple cannot grow."};
+constexpr Rule kConnected{
+    "mof.siblings-connected",
+    "{0} and {1} cannot run together, since one needs the other: {evidence}."};
+constexpr Rule kConnectedFar{"mof.siblings-connected",
+                             "{0} and {1} cannot run together, since one needs the other by a path "
+                             "of {length} instructions."};
+constexpr Rule kKindsDiffer{"mof.kinds-differ",
+                            "{0} is {first} and {1} is {second}, which are generated differently."};
+constexpr Rule kReductionIntoLoop{
+    "mof.reduction-into-loop",
+    "Inside the loop {0}, one thread would do a whole row of the reduction {1}."};
+constexpr Rule kInPlaceUpdate{"mof.in-place-update",
+                              "{0} and {1} stay apart: {evidence} writes only a patch, and with a "
+                              "second output it would write the whole array."};
+constexpr Rule kProducerMultiOutput{
+    "mof.producer-multi-output",
+    "{0} has several outputs, so it cannot move into its consumer {1}."};
+constexpr Rule kProducerInPlace{"mof.producer-in-place",
+                                "{0} writes into its operand, where inside {1} one thread could "
+                                "overwrite what another has yet to read."};
+constexpr Rule kNotLoopFusible{"mof.producer-not-loop-fusible",
+                               "{1} cannot compute single elements of the {opcode} {0} on demand."};
+constexpr Rule kProducerTransposes{"mof.producer-transposes",
+                                   "{0} reorders memory in {evidence}, so inside {1} neighbouring "
+                                   "threads would read far-apart addresses."};
+constexpr Rule kReductionsDiffer{
+    "mof.reductions-differ",
+    "{0} reduces {first} and {1} reduces {second}, so they divide their input differently."};
+constexpr Rule kTransposesDiffer{
+    "mof.transposes-differ", "{0} and {1} are different transposes, and a kernel has one tiling."};
+constexpr Rule kReadPatternsDiffer{
+    "mof.read-patterns-differ",
+    "{0} is {first} and {1} is {second}, so the input would still be read twice, in two orders."};
+constexpr Rule kLoopShapesDiffer{
+    "mof.loop-shapes-differ",
+    "{0} loops over {first} and {1} over {second}, but one loop has to "
+    "write all outputs."};
+constexpr Rule kCycle{"mof.would-create-cycle",
+                      "With {0} inside, {1} would need its own output: {evidence}."};
+constexpr Rule kCycleFar{
+    "mof.would-create-cycle",
+    "With {0} inside, {1} would need its own output, by a path of {length} instructions."};
+constexpr Rule kSharedMemory{
+    "mof.shared-memory-budget",
+    "{0} and {1} together need {count} bytes of shared memory, and the limit is {limit}."};
+constexpr Rule kTooManyReductions{
+    "mof.too-many-reductions",
+    "{0} and {1} together hold {count} parallel reductions, and the limit is {limit}."};
+constexpr Rule kTooManyOperands{
+    "mof.too-many-operands",
+    "{0} and {1} together have {count} operands and outputs, and the limit is {limit}."};
+constexpr Rule kTooLarge{
+    "mof.body-too-large",
+    "{0} and {1} together hold {count} instructions, and the limit is {limit}."};
+
+constexpr int64_t kMaxSharedBytes = 49152;
+constexpr int64_t kMaxReductions = 8;
+// Every merge walks the body, so without a limit one growing fusion would take quadratic time.
+constexpr int64_t kMaxInstructions = 2048;
+// A longer path would not be read, and could be as long as the computation.
+constexpr size_t kMaxEvidence = 24;
+
+Decision refuseForPath(const Rule& near, const Rule& far, std::vector<InstrId> pair,
+                       std::vector<InstrId> path) {
+  if (path.size() <= kMaxEvidence) return no(near, std::move(pair), {}, std::move(path));
+  return no(far, std::move(pair), {{"length", std::ssize(path)}});
+}
+
+int64_t sharedBytes(const Module& module, const Instruction& instruction) {
+  int64_t element = 0;
+  for (const Shape* result : leaves(instruction.shape)) element += byteWidth(result->type);
+  if (isTiledTranspose(module, instruction)) return element * 32 * 33;
+  const auto form = reductionForm(module, instruction);
+  if (!form || !form->isParallel()) return 0;
+  return form->isRow ? element * 32 : element * 32 * 129;
+}
+
+std::string describe(const ReductionForm& form) {
+  if (!form.isRow) return fmt::format("{} columns of {}", form.results(), form.reduced);
+  if (form.outer == 1) return fmt::format("{} rows of {}", form.kept, form.reduced);
+  return fmt::format("{} rows of {} in {} parts", form.kept, form.reduced, form.outer);
+}
+
+// How a hero reads its input, if it does so in an order of its own.
+std::string readPattern(const Module& module, const Instruction& hero) {
+  if (isParallelReduction(module, hero)) return "a parallel reduction";
+  if (hero.op != Op::Transpose) return {};
+  return isTiledTranspose(module, hero) ? "a tiled transpose" : "an untiled transpose";
+}
+
+bool sameLoop(const Shape& a, const Shape& b) {
+  const auto inMemory = [](const Shape& shape) {
+    Dims dims = shape.physicalDims();
+    std::erase(dims, 1);
+    return dims;
+  };
+  return a.elementCount() == b.elementCount() &&
+         (reshapeIsFree(a, b) || inMemory(a) == inMemory(b));
+}
+
+bool writesInPlace(const Module& module, const Instruction& instruction) {
+  return std::ranges::any_of(kernelOutputs(module, instruction), [&](InstrId id) {
+    return module[id].op == Op::DynamicUpdateSlice || module[id].op == Op::Scatter;
+  });
+}
+
+int64_t countBuffers(const Instruction& a, const Instruction& b) {
+  std::set<InstrId> operands(a.operands.begin(), a.operands.end());
+  operands.insert(b.operands.begin(), b.operands.end());
+  operands.erase(a.id);
+  operands.erase(b.id);
+  return std::ssize(operands) + 2 + std::ssize(a.shape.elements) + std::ssize(b.shape.elements);
+}
+
+}  // namespace
+
+int fusionRank(const Module& module, const Instruction& instruction) {
+  if (instruction.op != Op::Fusion) return 0;
+  return module.root(instruction.callees[0]).op == Op::Tuple ? 2 : 1;
+}
+
+const MergeRules::Kernel& MergeRules::kernel(InstrId id) {
+  if (const auto known = kernels_.find(id); known != kernels_.end()) return known->second;
+  const Instruction& instruction = module_[id];
+  Kernel kernel{findHero(module_, instruction).id};
+  for (const InstrId member : instruction.op == Op::Fusion
+                                  ? listedOrder(module_, instruction.callees[0])
+                                  : std::vector{id}) {
+    const Instruction& inner = module_[member];
+    ++kernel.instructions;
+    kernel.sharedBytes += sharedBytes(module_, inner);
+    kernel.reductions += isParallelReduction(module_, inner) ? 1 : 0;
+    if (inner.op == Op::Copy || (inner.op == Op::Transpose && !keepsPositions(module_, inner)))
+      kernel.reordering = member;
+  }
+  return kernels_[id] = kernel;
+}
+
+const Shape& MergeRules::loopShape(InstrId id) {
+  const Instruction& hero = module_[kernel(id).hero];
+  if (dictatesLoop(module_, hero)) return module_.operand(hero, 0).shape;
+  const std::vector<const Shape*> results = leaves(hero.shape);
+  return results.empty() ? hero.shape : *results.front();
+}
+
+bool MergeRules::isFusibleRoot(InstrId id) {
+  const Instruction& instruction = module_[id];
+  if (instruction.op != Op::Fusion)
+    return dictatesLoop(module_, instruction) ||
+           (instruction.shape.isArray() && isElementwise(module_, instruction) &&
+            !editor_.hasSideEffect(id));
+  const FusionKind kind = instruction.attrs.fusionKind;
+  const Instruction& hero = module_[kernel(id).hero];
+  return kind != FusionKind::Custom && hero.op != Op::Scatter && !editor_.hasSideEffect(id) &&
+         (kind == FusionKind::Loop || dictatesLoop(module_, hero));
+}
+
+MergeRules::Refusal MergeRules::checkSibling(InstrId id) {
+  if (editor_.isUnused(id)) return no(kDead, {id});
+  if (!isFusibleRoot(id)) return no(kSiblingNotFusible, {id}, {opcodeFact(module_[id])});
+  if (fusionRank(module_, module_[id]) == 2)
+    for (const InstrId user : editor_.users(id))
+      if (module_[user].op != Op::GetTupleElement) return no(kUsedWhole, {id}, {}, {user});
+  return std::nullopt;
+}
+
+MergeRules::Refusal MergeRules::checkSiblings(InstrId anchor, InstrId partner) {
+  const std::vector<InstrId> pair{anchor, partner};
+  std::vector<InstrId> path = reachability_.findPath(anchor, partner);
+  if (path.empty()) path = reachability_.findPath(partner, anchor);
+  if (!path.empty()) return refuseForPath(kConnected, kConnectedFar, pair, std::move(path));
+  if (Refusal refusal = checkPair(anchor, partner)) return refusal;
+
+  const FusionKind kind = module_[anchor].attrs.fusionKind;
+  const Instruction& other = module_[partner];
+  if (other.op == Op::Fusion && other.attrs.fusionKind != kind)
+    return no(kKindsDiffer, pair,
+              {{"first", std::string(spelling(kind))},
+               {"second", std::string(spelling(other.attrs.fusionKind))}});
+  if (kind == FusionKind::Loop && isParallelReduction(module_, other))
+    return no(kReductionIntoLoop, pair);
+  for (const InstrId id : pair)
+    if (module_[id].op == Op::Fusion &&
+        module_.root(module_[id].callees[0]).op == Op::DynamicUpdateSlice)
+      return no(kInPlaceUpdate, pair, {}, {id});
+  return checkBudget(anchor, partner);
+}
+
+MergeRules::Refusal MergeRules::checkProducer(InstrId producer, InstrId consumer) {
+  const std::vector<InstrId> pair{producer, consumer};
+  const Instruction& source = module_[producer];
+  if (!isFusibleRoot(consumer))
+    return no(kConsumerNotFusible, pair, {opcodeFact(module_[consumer])});
+  if (fusionRank(module_, source) == 2) return no(kProducerMultiOutput, pair);
+  if (writesInPlace(module_, source)) return no(kProducerInPlace, pair);
+  if (!isLoopFusible(module_, source) || editor_.hasSideEffect(producer))
+    return no(kNotLoopFusible, pair, {opcodeFact(source)});
+  if (const InstrId reordering = kernel(producer).reordering; reordering != InstrId::None)
+    return no(kProducerTransposes, pair, {}, {reordering});
+  if (Refusal refusal = checkPair(producer, consumer)) return refusal;
+  if (std::vector<InstrId> path = reachability_.findDetour(producer, consumer); !path.empty())
+    return refuseForPath(kCycle, kCycleFar, pair, std::move(path));
+  if (Refusal refusal = checkBudget(producer, consumer)) return refusal;
+  return checkCodeDuplication(editor_, producer, consumer);
+}
+
+MergeRules::Refusal MergeRules::checkPair(InstrId first, InstrId second) {
+  const Instruction &a = module_[kernel(first).hero], &b = module_[kernel(second).hero];
+  const std::vector<InstrId> pair{first, second};
+  if (isParallelReduction(module_, a) && isParallelReduction(module_, b)) {
+    const ReductionForm x = reductionForm(module_, a).value(),
+                        y = reductionForm(module_, b).value();
+    if (x != y)
+      return no(kReductionsDiffer, pair, {{"first", describe(x)}, {"second", describe(y)}});
+  }
+  if (isTiledTranspose(module_, a) && isTiledTranspose(module_, b) &&
+      (a.shape.dims != b.shape.dims || a.attrs.dimensions != b.attrs.dimensions))
+    return no(kTransposesDiffer, pair);
+  if (const std::string x = readPattern(module_, a), y = readPattern(module_, b);
+      !x.empty() && !y.empty() && x != y)
+    return no(kReadPatternsDiffer, pair, {{"first", x}, {"second", y}});
+  if (const Shape &x = loopShape(first), &y = loopShape(second); !sameLoop(x, y))
+    return no(kLoopShapesDiffer, pair, {shapeFact(x, "first"), shapeFact(y, "second")});
+  return std::nullopt;
+}
+
+MergeRules::Refusal MergeRules::checkBudget(InstrId first, InstrId second) {
+  const Kernel &a = kernel(first), &b = kernel(second);
+  struct Budget {
+    const Rule& rule;
+    int64_t count, limit;
+  };
+  for (const Budget& budget : {
+           Budget{kSharedMemory, a.sharedBytes + b.sharedBytes, kMaxSharedBytes},
+           Budget{kTooManyReductions, a.reductions + b.reductions, kMaxReductions},
+           Budget{kTooManyOperands, countBuffers(module_[first], module_[second]),
+                  kMaxKernelBuffers},
+           Budget{kTooLarge, a.instructions + b.instructions, kMaxInstructions},
+       })
+    if (budget.count > budget.limit)
+      return no(budget.rule, {first, second}, {{"count", budget.count}, {"limit", budget.limit}});
+  return std::nullopt;
+}
+
+}  // namespace hloscope

@@ -1,0 +1,174 @@
+#include "passes/computations.h"
+#include "passes/layout/check.h"
+#include "passes/layout/constraints.h"
+#include "passes/layout/operations.h"
+#include "passes/passes.h"
+#include "passes/rewriting.h"
+
+namespace hloscope {
+namespace {
+
+using namespace layout;
+
+constexpr Rule kEntryParameter{"layout.entry-parameter",
+                               "The caller has already laid out {0}, so {what} is {layout}."};
+constexpr Rule kEntryResult{"layout.entry-result",
+                            "The caller reads {0} as declared, so {what} is {layout}."};
+constexpr Rule kCalleeSignature{
+    "layout.callee-signature",
+    "{0} is settled before the callers of its computation, so {what} is row-major, {layout}."};
+constexpr Rule kFusionSignature{"layout.fusion-signature",
+                                "{0} must match the fusion that it is in, so {what} is {layout}."};
+constexpr Rule kCopyInserted{"layout.copy-inserted",
+                             "{1} is written as {have}, by {haveReason}. For {2}, {what} must be "
+                             "{want}, by {wantReason}. The copy {0} goes between them."};
+constexpr Rule kChannelRecorded{"layout.channel-recorded",
+                                "{0} fixes channel {channel} as {shape} for its other ends."};
+constexpr Rule kChannelConflict{"layout.channel-conflict",
+                                "{0} has {shape} on channel {channel}, which carries {recorded}."};
+constexpr Rule kBitcastInInput{
+    "layout.bitcast-in-input",
+    "{0} is a bitcast, whose meaning depends on the layouts that are about to change."};
+constexpr Rule kCheckFailed{"layout.check-failed", "After layout assignment, {0} {problem}."};
+constexpr Rule kSkippedForBitcast{
+    "layout.already-assigned",
+    "The layouts stay as written, because the meaning of the bitcast {0} depends on them."};
+constexpr Rule kSkippedForSchedule{"layout.already-assigned",
+                                   "The layouts stay as written, because the module is scheduled."};
+
+Signature signatureOf(const Module& module, CompId computation) {
+  Signature signature{.result = module.root(computation).shape};
+  for (const InstrId id : module[computation].parameters)
+    signature.parameters.push_back(module[id].shape);
+  return signature;
+}
+
+Signature rowMajorSignature(const Module& module, CompId computation) {
+  Signature signature = signatureOf(module, computation);
+  const auto reset = [](Shape& shape) {
+    for (Shape* leaf : mutableLeaves(shape)) leaf->layout = rowMajor(leaf->rank());
+  };
+  std::ranges::for_each(signature.parameters, reset);
+  reset(signature.result);
+  return signature;
+}
+
+class Assigner {
+ public:
+  explicit Assigner(Gate& gate) : gate_(gate), editor_(gate.editor()), module_(gate.module()) {}
+
+  void assign(CompId computation, const Signature& signature, const Rule& parameterRule,
+              const Rule& resultRule) {
+    Slots slots(gate_, computation);
+    addGeneralConstraints(slots, signature, parameterRule, resultRule, channels_);
+    addGpuConstraints(slots, gate_.options().device);
+    spreadConstraints(slots);
+    if (gate_.failed()) return;
+    for (const InstrId id : slots.order()) write(slots, id);
+    const InstrId root = module_[computation].root;
+    if (const InstrId copy = satisfy(slots, slots.results(), root); copy != root)
+      editor_.setRoot(computation, copy);
+    if (const auto fault = checkLayouts(module_, computation))
+      gate_.fail(
+          no(kCheckFailed, {fault->instruction}, {{"problem", std::string(fault->problem)}}));
+  }
+
+ private:
+  static Shape withSlotLayouts(const Slots& slots, const std::vector<SlotId>& ids, Shape shape) {
+    const std::vector<Shape*> arrays = mutableLeaves(shape);
+    for (size_t leaf = 0; leaf < ids.size(); ++leaf)
+      if (ids[leaf] != kNoSlot && slots[ids[leaf]].filled())
+        arrays[leaf]->layout = slots[ids[leaf]].layout;
+    return shape;
+  }
+
+  // `value`, or a copy of it if the slots want it otherwise.
+  InstrId satisfy(const Slots& slots, const std::vector<SlotId>& wanted, InstrId value) {
+    if (wanted.empty()) return value;
+    const Shape& have = module_[value].shape;
+    const InstrId copy = copyToLayouts(editor_, value, withSlotLayouts(slots, wanted, have));
+    if (copy == value) return value;
+    for (const SlotId id : wanted) {
+      if (id == kNoSlot || !slots[id].filled()) continue;
+      const Slot& buffer = slots[slots[id].buffer];
+      if (buffer.layout == slots[id].layout) continue;
+      gate_.note(yes(kCopyInserted, {copy, buffer.owner, slots[id].owner},
+                     {{"have", layoutToString(buffer.layout)},
+                      {"haveReason", slots.describeOrigin(slots[id].buffer)},
+                      {"what", slots.describe(id)},
+                      {"want", layoutToString(slots[id].layout)},
+                      {"wantReason", slots.describeOrigin(id)}},
+                     slots.chainTo(id)));
+    }
+    return copy;
+  }
+
+  void write(const Slots& slots, InstrId id) {
+    const Instruction& old = module_[id];
+    Instruction next = old;
+    for (size_t i = 0; i < next.operands.size(); ++i)
+      next.operands[i] = satisfy(slots, slots.uses(id, i), next.operands[i]);
+    next.shape = withSlotLayouts(slots, slots.buffers(id), next.shape);
+    next.shape = forwardedShape(module_, next);
+    if (next.attrs.literal && next.shape != old.shape) {
+      Literal relaid = *next.attrs.literal;
+      relaid.setLayouts(next.shape);
+      next.attrs.literal = std::make_shared<const Literal>(std::move(relaid));
+    }
+    if (next.shape != old.shape || next.operands != old.operands)
+      editor_.update(id, [&](Instruction& instruction) { instruction = std::move(next); });
+    if (old.op == Op::Fusion && !keepsWrittenLayouts(editor_, old)) assignBody(module_[id]);
+    if (old.op == Op::Send || old.op == Op::Recv) recordChannel(module_[id]);
+  }
+
+  void assignBody(const Instruction& fusion) {
+    Signature signature{.result = fusion.shape};
+    for (const InstrId operand : fusion.operands)
+      signature.parameters.push_back(module_[operand].shape);
+    if (signature != signatureOf(module_, fusion.callees[0]))
+      assign(fusion.callees[0], signature, kFusionSignature, kFusionSignature);
+  }
+
+  void recordChannel(const Instruction& end) {
+    const auto channel = end.attrs.find("channel_id");
+    if (!channel || end.shape.elements.empty()) return;
+    const Shape& data = end.shape.elements[0];
+    const auto [entry, isNew] = channels_.try_emplace(std::string(*channel), data);
+    const std::vector<Fact> facts{
+        {"channel", entry->first}, shapeFact(data), shapeFact(entry->second, "recorded")};
+    if (isNew) gate_.note(yes(kChannelRecorded, {end.id}, facts));
+    if (!sameLayouts(entry->second, data)) gate_.fail(no(kChannelConflict, {end.id}, facts));
+  }
+
+  Gate& gate_;
+  Editor& editor_;
+  const Module& module_;
+  ChannelTable channels_;
+};
+
+}  // namespace
+
+void assignLayouts(Gate& gate) {
+  const Module& module = gate.module();
+  if (const InstrId bitcast = findBitcast(module); bitcast != InstrId::None)
+    return gate.fail(no(kBitcastInInput, {bitcast}));
+  gate.rewriteWhole([&] {
+    Assigner assigner(gate);
+    for (const CompId id : freeComputations(module)) {
+      if (id == module.header.entry)
+        assigner.assign(id, module.header.entryLayout.value_or(signatureOf(module, id)),
+                        kEntryParameter, kEntryResult);
+      else
+        assigner.assign(id, rowMajorSignature(module, id), kCalleeSignature, kCalleeSignature);
+    }
+  });
+}
+
+void assignLayoutsUnlessFinal(Gate& gate) {
+  if (gate.module().header.scheduled) return gate.note(no(kSkippedForSchedule, {}));
+  if (const InstrId bitcast = findBitcast(gate.module()); bitcast != InstrId::None)
+    return gate.note(no(kSkippedForBitcast, {bitcast}));
+  assignLayouts(gate);
+}
+
+}  // namespace hloscope

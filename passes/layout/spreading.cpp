@@ -1,0 +1,143 @@
+#include <algorithm>
+
+#include "passes/layout/constraints.h"
+#include "passes/layout/operations.h"
+
+namespace hloscope::layout {
+namespace {
+
+constexpr Rule kUseToDefinition{"layout.use-to-definition",
+                                "{0} writes {what} as {layout}, which is how {1} wants it."};
+constexpr Rule kDefinitionToUse{"layout.definition-to-use",
+                                "{0} reads {what} as {layout}, which is how {1} writes it."};
+constexpr Rule kReshapeIsFree{"layout.reshape-is-free",
+                              "The reshape {0} moves no element if {what} is {layout}."};
+constexpr Rule kReshapeMovesData{
+    "layout.reshape-moves-data",
+    "Given that {what} is {layout}, no layout of its other side makes the reshape {0} free."};
+constexpr Rule kBroadcast{
+    "layout.broadcast-follows-result",
+    "The broadcast {0} reads in step with its writes, so {what} is {layout}."};
+constexpr Rule kReduceAlongRows{
+    "layout.reduce-along-rows",
+    "The reduction {0} is fastest over neighbours in memory, so {what} is {layout}."};
+constexpr Rule kConstantLiteral{
+    "layout.constant-literal",
+    "Nothing asks for a layout of the constant {0}, so {what} stays {layout}."};
+constexpr Rule kDefault{"layout.default",
+                        "Nothing asks for a layout of {0}, so {what} is row-major, {layout}."};
+
+constexpr int64_t kWarpSize = 32;
+
+Dims largerThanOne(Dims sizes) {
+  std::erase(sizes, 1);
+  return sizes;
+}
+
+Dims withoutOnes(Dims dims, const Dims& sizes) {
+  std::erase_if(dims, [&](int64_t dim) { return sizes[dim] == 1; });
+  return dims;
+}
+
+// The layout for `other` that a reshape of `known` reaches without moving an element.
+std::optional<Layout> alignLayouts(const Dims& known, const Layout& layout, const Dims& other) {
+  Layout aligned = rowMajor(std::ssize(other));
+  if (layout == rowMajor(std::ssize(known)) || product(known) == 0) return aligned;
+  const Dims memory = withoutOnes(layout, known);
+  const Dims from = withoutOnes(rowMajor(std::ssize(known)), known);
+  const Dims to = withoutOnes(aligned, other);
+  // Pairs off the shortest runs of equal size, from the last dimension to the first, and notes
+  // where in memory each run starts.
+  Dims place(other.size(), std::ssize(memory));
+  for (size_t i = 0, j = 0; i < from.size();) {
+    const size_t start = i;
+    const auto position = std::ranges::find(memory, from[i]) - memory.begin();
+    for (int64_t left = known[from[i++]], right = 1; left != right;) {
+      if (right < left) {
+        place[to[j]] = position;
+        right *= other[to[j++]];
+      } else {
+        const size_t next = position + (i - start);
+        if (next >= memory.size() || memory[next] != from[i]) return std::nullopt;
+        left *= known[from[i++]];
+      }
+    }
+  }
+  std::ranges::stable_sort(aligned, {}, [&](int64_t dim) { return place[dim]; });
+  return aligned;
+}
+
+void spreadThroughReshape(Slots& slots, const Instruction& reshape, SlotId from, SlotId to) {
+  if (to == kNoSlot) return;
+  const Slot& known = slots[from];
+  const Dims& operand = slots.module().operand(reshape, 0).shape.dims;
+  if (auto layout = alignLayouts(known.shape->dims, known.layout, slots[to].shape->dims)) {
+    const bool onlyOnes = largerThanOne(operand) == largerThanOne(reshape.shape.dims);
+    // Offering it back to where it came from could only move dimensions of size 1.
+    if (known.cause != to)
+      slots.constrain(to, {kReshapeIsFree, std::move(*layout), false, onlyOnes, from});
+  } else if (!slots[to].filled()) {
+    slots.gate().note(
+        no(kReshapeMovesData, {reshape.id},
+           {{"what", slots.describe(from)}, {"layout", layoutToString(known.layout)}}));
+  }
+}
+
+void spreadThroughReduce(Slots& slots, const Instruction& reduce, SlotId from) {
+  const Shape& input = slots.module().operand(reduce, 0).shape;
+  const Dims& reduced = reduce.attrs.dimensions;
+  int64_t size = 1;
+  for (const int64_t dim : reduced) size *= input.dims[dim];
+  if (reduce.shape.isTuple() || size == 0 || (size < kWarpSize && kWarpSize % size != 0)) return;
+  const Dims kept = DotSide{.contracting = reduced}.free(input.rank());
+  Layout layout(reduced.rbegin(), reduced.rend());
+  for (const int64_t dim : slots[from].layout) layout.push_back(kept[dim]);
+  slots.constrain(slots.uses(reduce.id, 0)[0], {kReduceAlongRows, layout, false, false, from});
+}
+
+void spreadFromBuffer(Slots& slots, SlotId id) {
+  const Slot& buffer = slots[id];
+  const Instruction& owner = slots.module()[buffer.owner];
+  if (owner.op == Op::Reshape) spreadThroughReshape(slots, owner, id, slots.uses(owner.id, 0)[0]);
+  if (owner.op == Op::Reduce) spreadThroughReduce(slots, owner, id);
+  if (owner.op == Op::Broadcast)
+    slots.constrain(slots.uses(owner.id, 0)[0],
+                    {kBroadcast, broadcastOperandLayout(owner, buffer.layout), true, false, id});
+  for (const SlotId use : buffer.uses) {
+    if (slots[use].kind == Slot::Kind::Result) continue;
+    const Instruction& user = slots.module()[slots[use].owner];
+    // A send's data may be a tuple, and its other ends need to hear of it all the same.
+    if (slots.module().operand(user, slots[use].operand).shape.isArray() || user.op == Op::Send)
+      slots.constrain(use, {kDefinitionToUse, buffer.layout, false, true, id});
+  }
+}
+
+void spreadFromUse(Slots& slots, SlotId id) {
+  const Slot& use = slots[id];
+  slots.constrain(use.buffer, {kUseToDefinition, use.layout, false, true, id});
+  const Instruction& user = slots.module()[use.owner];
+  if (use.kind == Slot::Kind::Use && user.op == Op::Reshape)
+    spreadThroughReshape(slots, user, id, slots.buffers(user.id)[0]);
+}
+
+void drain(Slots& slots) {
+  while (const std::optional<SlotId> next = slots.takeWork())
+    (slots[*next].kind == Slot::Kind::Buffer ? spreadFromBuffer : spreadFromUse)(slots, *next);
+}
+
+}  // namespace
+
+void spreadConstraints(Slots& slots) {
+  drain(slots);
+  for (SlotId id = 0; id < slots.size(); ++id) {
+    const Slot& slot = slots[id];
+    if (slot.kind != Slot::Kind::Buffer || slot.filled()) continue;
+    if (slots.module()[slot.owner].op == Op::Constant)
+      slots.constrain(id, {kConstantLiteral, slot.shape->layout, false});
+    else
+      slots.constrain(id, {kDefault, rowMajor(slot.shape->rank()), false});
+    drain(slots);
+  }
+}
+
+}  // namespace hloscope::layout

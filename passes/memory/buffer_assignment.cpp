@@ -1,0 +1,45 @@
+#include "core/analysis/buffer_assignment.h"
+
+#include "passes/computations.h"
+#include "passes/passes.h"
+
+namespace hloscope {
+namespace {
+
+constexpr Rule kPlaced{"buffer.placed",
+                       "{0} gets {bytes} at offset {offset}, from step {first} to step {last}."};
+constexpr Rule kInPlace{
+    "buffer.reused-in-place",
+    "{0} is the last to read {1}, and overwrites its {bytes} at offset {offset}."};
+constexpr Rule kArena{
+    "buffer.arena",
+    "The buffers of {computation} fit in an arena of {arena}. The schedule's peak "
+    "is {peak}, at {0}; parameters and constants take another {fixed}."};
+
+Decision explain(const MemoryProfile& profile, const Buffer& buffer, int64_t offset) {
+  const std::vector<Fact> place{{"bytes", Bytes{buffer.bytes}},
+                                {"offset", offset},
+                                {"first", buffer.firstStep},
+                                {"last", buffer.lastStep}};
+  if (buffer.reuses < 0) return yes(kPlaced, {buffer.definer}, place);
+  return yes(kInPlace, {buffer.definer, profile.buffers[buffer.reuses].definer}, place);
+}
+
+}  // namespace
+
+void reportBufferAssignment(Gate& gate) {
+  for (const CompId computation : launchingComputations(gate.module())) {
+    const MemoryProfile profile = profileMemory(gate.module(), computation);
+    const BufferAssignment assignment = assignBuffers(profile);
+    gate.note(yes(kArena, {profile.order[profile.peakStep]},
+                  {{"computation", gate.module()[computation].name},
+                   {"arena", Bytes{assignment.arenaBytes}},
+                   {"peak", Bytes{profile.peakBytes}},
+                   {"fixed", Bytes{profile.fixedBytes}}}));
+    for (size_t i = 0; i < profile.buffers.size(); ++i)
+      if (!profile.buffers[i].fixed)
+        gate.note(explain(profile, profile.buffers[i], assignment.offsets[i]));
+  }
+}
+
+}  // namespace hloscope

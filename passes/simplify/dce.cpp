@@ -1,0 +1,38 @@
+#include "passes/computations.h"
+#include "passes/passes.h"
+
+namespace hloscope {
+namespace {
+
+constexpr Rule kUnused{"dce.unused", "Nothing reads {0}, so it goes, with all that only it needs."};
+constexpr Rule kSideEffect{"dce.side-effect",
+                           "Nothing reads {0}, but the {opcode} has an effect of its own."};
+constexpr Rule kHasControlEdges{"dce.has-control-edges",
+                                "Nothing reads {0}, but it has control edges to keep."};
+constexpr Rule kNeverCalled{"dce.never-called", "Nothing calls {computation}, whose root is {0}."};
+
+Decision decide(const Editor& editor, InstrId id) {
+  if (editor.hasSideEffect(id)) return no(kSideEffect, {id}, {opcodeFact(editor[id])});
+  if (editor.hasControlEdges(id)) return no(kHasControlEdges, {id});
+  return yes(kUnused, {id});
+}
+
+}  // namespace
+
+void eliminateDeadCode(Gate& gate) {
+  Editor& editor = gate.editor();
+  const Module& module = gate.module();
+  for (const CompId computation : freeComputations(module))
+    for (const InstrId id : postOrder(module, computation))
+      if (module.contains(id) && editor.isUnused(id) && editor[id].op != Op::Parameter)
+        gate.rewrite(decide(editor, id), [&] { editor.removeIfUnused(id); });
+
+  // Callers first, so that removing one frees its callees in time.
+  const std::vector<CompId> computations = module.computations();
+  for (auto next = computations.rbegin(); next != computations.rend(); ++next)
+    if (*next != module.header.entry && editor.callSiteCount(*next) == 0)
+      gate.rewrite(yes(kNeverCalled, {module[*next].root}, {{"computation", module[*next].name}}),
+                   [&] { editor.removeComputation(*next); });
+}
+
+}  // namespace hloscope

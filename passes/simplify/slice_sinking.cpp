@@ -1,0 +1,232 @@
+// f(slice(x)), f(slice'(x))  =>  slice(f(x)), slice'(f(x))
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/analysis/kernel_shape.h"
+#include "core/support/saturating.h"
+#include "passes/equivalence.h"
+#include "passes/passes.h"
+#include "passes/rewriting.h"
+
+namespace hloscope {
+namespace {
+
+constexpr Rule kNoUsers{"sink.no-users", "{0} has no users, so its work is not work to save."};
+constexpr Rule kNotElementwise{
+    "sink.not-elementwise",
+    "The {opcode} {0} is not elementwise, so cutting afterwards would give other values."};
+constexpr Rule kOperandNotSlice{
+    "sink.operand-not-slice",
+    "{0} also reads {evidence}, which is not a slice and so has no full-size version."};
+constexpr Rule kSourceShapesDiffer{"sink.source-shapes-differ",
+                                   "{0} combines slices of {first} and of {second}, which could "
+                                   "not be combined whole."};
+constexpr Rule kBoundsDiffer{"sink.slice-bounds-differ",
+                             "The operands of {0} are cut at different positions."};
+constexpr Rule kCandidateBoundsDiffer{
+    "sink.slice-bounds-differ",
+    "{1} cannot join {0}, because its operands are cut at different positions."};
+constexpr Rule kDifferentOperation{
+    "sink.different-operation",
+    "{1} cannot join {0}: the {second} and the {first} are different functions."};
+constexpr Rule kDifferentType{"sink.different-result-type",
+                              "{1} cannot join {0}: it gives {second}, not {first}."};
+constexpr Rule kDifferentSources{
+    "sink.different-sources",
+    "{1} cannot join {0}: its operand {operand} is not a slice of {evidence}."};
+constexpr Rule kMoreWork{"sink.more-work-than-saved",
+                         "The work of {*} is {sliced} elements, and on the whole array it would "
+                         "be {whole}."};
+constexpr Rule kSunk{"sink.sunk",
+                     "One {opcode} of the whole array does the work of {*}: {whole} elements in "
+                     "place of {sliced}."};
+
+// Up to this many candidates, every leader explains why each of the others is not in its group.
+// Beyond it only the first does, so that the pass stays linear.
+constexpr size_t kMaxExplained = 64;
+
+// The users of the slices of one source.
+struct Candidates {
+  std::vector<InstrId> all;
+  std::unordered_map<uint64_t, std::vector<InstrId>> byGroupHash;
+  std::unordered_set<InstrId> judged;
+};
+
+class Sinker {
+ public:
+  explicit Sinker(Gate& gate) : gate_(gate), editor_(gate.editor()), equivalence_(gate.module()) {}
+
+  void visit(const Instruction& leader) {
+    if (std::ranges::none_of(leader.operands, [&](InstrId id) { return isSlice(id); })) return;
+    if (std::optional<Decision> refusal = checkLeader(leader)) return noteOnce(std::move(*refusal));
+    Candidates& candidates = candidatesOf(sourceOf(leader, 0));
+    if (candidates.judged.contains(leader.id)) return;
+    const std::vector<InstrId> members = collectGroup(leader, candidates);
+    candidates.judged.insert(members.begin(), members.end());
+    gate_.rewrite(weigh(leader, members), [&] { sink(leader, members); });
+  }
+
+ private:
+  bool isSlice(InstrId id) const { return editor_[id].op == Op::Slice; }
+
+  InstrId sourceOf(const Instruction& user, size_t operand) const {
+    const InstrId id = user.operands[operand];
+    return isSlice(id) ? editor_[id].operands[0] : InstrId::None;
+  }
+
+  bool boundsAgree(const Instruction& user) const {
+    return std::ranges::all_of(user.operands, [&](InstrId id) {
+      return editor_[id].attrs.slice == editor_[user.operands[0]].attrs.slice;
+    });
+  }
+
+  // A table of constants inside a fusion has the size of the slices, and no other.
+  bool worksAtAnySize(const Instruction& instruction) const {
+    if (!isElementwise(editor_.module(), instruction)) return false;
+    return instruction.op != Op::Fusion ||
+           std::ranges::none_of(postOrder(editor_.module(), instruction.callees[0]),
+                                [&](InstrId id) {
+                                  const Instruction& inner = editor_[id];
+                                  return inner.op == Op::Fusion ||
+                                         (inner.op == Op::Constant && !inner.shape.isScalar());
+                                });
+  }
+
+  std::optional<Decision> checkLeader(const Instruction& leader) const {
+    const InstrId id = leader.id;
+    if (editor_.users(id).empty()) return no(kNoUsers, {id});
+    if (!worksAtAnySize(leader)) return no(kNotElementwise, {id}, {opcodeFact(leader)});
+    for (const InstrId operand : leader.operands)
+      if (!isSlice(operand)) return no(kOperandNotSlice, {id}, {}, {operand});
+    const Shape& first = editor_[sourceOf(leader, 0)].shape;
+    for (size_t i = 1; i < leader.operands.size(); ++i)
+      if (const Shape& other = editor_[sourceOf(leader, i)].shape; other.dims != first.dims)
+        return no(kSourceShapesDiffer, {id},
+                  {{"first", toString(first, false)}, {"second", toString(other, false)}});
+    if (!boundsAgree(leader)) return no(kBoundsDiffer, {id});
+    return std::nullopt;
+  }
+
+  std::optional<Decision> checkCandidate(const Instruction& leader, const Instruction& candidate) {
+    if (editor_.users(candidate.id).empty()) return no(kNoUsers, {candidate.id});
+    const std::vector<InstrId> pair{leader.id, candidate.id};
+    if (!equivalence_.sameOperation(leader, candidate))
+      return no(kDifferentOperation, pair,
+                {opcodeFact(leader, "first"), opcodeFact(candidate, "second")});
+    if (candidate.shape.type != leader.shape.type)
+      return no(kDifferentType, pair,
+                {{"first", std::string(spelling(leader.shape.type))},
+                 {"second", std::string(spelling(candidate.shape.type))}});
+    for (int64_t i = 0; i < std::ssize(leader.operands); ++i)
+      if (sourceOf(candidate, i) != sourceOf(leader, i))
+        return no(kDifferentSources, pair, {{"operand", i}}, {sourceOf(leader, i)});
+    if (!boundsAgree(candidate)) return no(kCandidateBoundsDiffer, pair);
+    return std::nullopt;
+  }
+
+  Decision weigh(const Instruction& leader, const std::vector<InstrId>& members) const {
+    const int64_t whole = editor_[sourceOf(leader, 0)].shape.elementCount();
+    int64_t sliced = 0;
+    for (const InstrId member : members)
+      sliced = saturatingAdd(sliced, editor_[member].shape.elementCount());
+    const std::vector<Fact> work{opcodeFact(leader), {"sliced", sliced}, {"whole", whole}};
+    return sliced < whole ? no(kMoreWork, members, work) : yes(kSunk, members, work);
+  }
+
+  uint64_t groupHash(const Instruction& user) const {
+    uint64_t hash = mixHash(static_cast<uint64_t>(user.op), static_cast<uint64_t>(user.shape.type));
+    for (size_t i = 0; i < user.operands.size(); ++i)
+      hash = mixHash(hash, indexOf(sourceOf(user, i)));
+    return hash;
+  }
+
+  Candidates& candidatesOf(InstrId source) {
+    const auto [entry, isNew] = candidates_.try_emplace(source);
+    Candidates& candidates = entry->second;
+    if (!isNew) return candidates;
+    std::unordered_set<InstrId> seen;
+    for (const InstrId slice : editor_.users(source)) {
+      if (!isSlice(slice)) continue;
+      for (const InstrId user : editor_.users(slice)) {
+        if (!seen.insert(user).second) continue;
+        candidates.all.push_back(user);
+        candidates.byGroupHash[groupHash(editor_[user])].push_back(user);
+      }
+    }
+    return candidates;
+  }
+
+  std::vector<InstrId> collectGroup(const Instruction& leader, Candidates& candidates) {
+    const bool explainAll = candidates.all.size() <= kMaxExplained || candidates.judged.empty();
+    std::vector<InstrId> members;
+    for (const InstrId id :
+         explainAll ? candidates.all : candidates.byGroupHash[groupHash(leader)]) {
+      if (!editor_.module().contains(id)) continue;
+      std::optional<Decision> refusal =
+          id == leader.id ? std::nullopt : checkCandidate(leader, editor_[id]);
+      if (refusal)
+        noteOnce(std::move(*refusal));
+      else
+        members.push_back(id);
+    }
+    return members;
+  }
+
+  void noteOnce(Decision refusal) {
+    if (noted_.emplace(refusal.instructions.back(), refusal.rule->id).second)
+      gate_.note(std::move(refusal));
+  }
+
+  CompId resizedBody(const Instruction& fusion, const Shape& source) {
+    const CompId body = cloneComputation(editor_, fusion.callees[0]);
+    for (const InstrId id : postOrder(editor_.module(), body))
+      if (editor_[id].shape.dims == fusion.shape.dims)
+        editor_.update(id, [&](Instruction& inner) {
+          inner.shape = source.withType(inner.shape.type);
+          if (inner.op == Op::Parameter)
+            inner.shape = editor_[sourceOf(fusion, inner.attrs.number)].shape;
+        });
+    return body;
+  }
+
+  void sink(const Instruction& leader, const std::vector<InstrId>& members) {
+    const Shape& source = editor_[sourceOf(leader, 0)].shape;
+    Instruction whole = makeOp(leader.op, source.withType(leader.shape.type), {}, leader.attrs);
+    for (size_t i = 0; i < leader.operands.size(); ++i)
+      whole.operands.push_back(sourceOf(leader, i));
+    whole.callees = leader.callees;
+    if (leader.op == Op::Fusion) whole.callees = {resizedBody(leader, source)};
+    const InstrId wholeId = editor_.add(leader.parent, std::move(whole), members);
+
+    for (const InstrId id : members) {
+      const Instruction& member = editor_[id];
+      Instruction slice = makeOp(Op::Slice, member.shape, {wholeId},
+                                 {.slice = editor_[member.operands[0]].attrs.slice});
+      slice.name = member.name + ".cut";
+      // These users gain a slice operand, and so may now belong to a group that has been judged.
+      for (const InstrId user : editor_.users(id)) candidates_.erase(sourceOf(editor_[user], 0));
+      replace(editor_, id, editor_.add(member.parent, std::move(slice), id));
+    }
+  }
+
+  Gate& gate_;
+  Editor& editor_;
+  Equivalence equivalence_;
+  std::unordered_map<InstrId, Candidates> candidates_;
+  std::set<std::pair<InstrId, std::string_view>> noted_;
+};
+
+}  // namespace
+
+void sinkSlices(Gate& gate) {
+  const Module& module = gate.module();
+  Sinker sinker(gate);
+  for (const CompId computation : module.computations())
+    for (const InstrId id : postOrder(module, computation))
+      if (module.contains(id)) sinker.visit(module[id]);
+}
+
+}  // namespace hloscope
