@@ -21,11 +21,7 @@ bool samePositions(const Shape& operand, const Shape& result) {
 
 // Whether a reduce's results lie in memory in the order that the kept dimensions of its input do.
 bool keepsResultOrder(const Module& module, const Instruction& reduce) {
-  Layout kept;
-  for (const int64_t dim : module.operand(reduce, 0).shape.layout)
-    if (!isReduced(reduce, dim))
-      kept.push_back(dim - std::ranges::count_if(reduce.attrs.dimensions,
-                                                 [dim](int64_t gone) { return gone < dim; }));
+  const Layout kept = keptLayout(module, reduce);
   return std::ranges::all_of(leaves(reduce.shape), [&](const Shape* result) {
     return sameMemoryOrder(*result, result->withLayout(kept));
   });
@@ -110,10 +106,13 @@ bool readsOnlyInPlace(const Module& module, const Instruction& instruction, Inst
   if (instruction.op != Op::Fusion)
     return isElementwise(module, instruction) &&
            samePositions(module[operand].shape, instruction.shape);
+  // Before layout assignment, a body need not agree with the layouts around it.
+  if (module.root(instruction.callees[0]).shape != instruction.shape) return false;
   std::unordered_set<InstrId> dependent;
   for (const InstrId id : postOrder(module, instruction.callees[0])) {
     const Instruction& member = module[id];
     if (member.op == Op::Parameter && instruction.operands[member.attrs.number] == operand) {
+      if (member.shape != module[operand].shape) return false;
       dependent.insert(id);
     } else if (std::ranges::any_of(member.operands,
                                    [&](InstrId input) { return dependent.contains(input); })) {
@@ -151,6 +150,15 @@ std::optional<ReductionForm> reductionForm(const Module& module, const Instructi
   if (minorIsReduced.value_or(true))
     return ReductionForm{.isRow = true, .outer = runs[2], .kept = runs[1], .reduced = runs[0]};
   return ReductionForm{.isRow = false, .outer = runs[2], .kept = runs[0], .reduced = runs[1]};
+}
+
+Layout keptLayout(const Module& module, const Instruction& reduce) {
+  Layout kept;
+  for (const int64_t dim : module.operand(reduce, 0).shape.layout)
+    if (!isReduced(reduce, dim))
+      kept.push_back(dim - std::ranges::count_if(reduce.attrs.dimensions,
+                                                 [dim](int64_t gone) { return gone < dim; }));
+  return kept;
 }
 
 bool isParallelReduction(const Module& module, const Instruction& instruction) {

@@ -37,6 +37,8 @@ struct ReductionForm {
 
 // Empty if it is not a reduce, or has more than three runs.
 std::optional<ReductionForm> reductionForm(const Module& module, const Instruction& instruction);
+// The layout in which a reduce's results follow the memory order of its input.
+Layout keptLayout(const Module& module, const Instruction& reduce);
 bool isParallelReduction(const Module& module, const Instruction& instruction);
 bool isTiledTranspose(const Module& module, const Instruction& instruction);
 

@@ -1,0 +1,45 @@
+#include <filesystem>
+
+#include "app/commands/input.h"
+#include "app/commands/runnable.h"
+#include "core/support/files.h"
+#include "gpu/compile/compiler.h"
+
+namespace hloscope {
+namespace {
+
+Status writeKernels(const Module& module, const Device& device, const CompileArguments& arguments) {
+  const bool ptx = arguments.emit == "ptx";
+  const auto kernels = HLO_TRY(gpu::compileKernels(
+      module, device, ptx ? gpu::KernelLanguage::Ptx : gpu::KernelLanguage::Llvm));
+  std::error_code error;
+  std::filesystem::create_directories(arguments.output, error);
+  if (error) return fail("cannot make the folder {}: {}", arguments.output, error.message());
+  for (const auto& [name, text] : kernels)
+    HLO_CHECK(writeFile(fmt::format("{}/{}.{}", arguments.output, name, ptx ? "ptx" : "ll"), text));
+  return {};
+}
+
+Status compile(const ModulePtr& given, const PipelineOptions& passes,
+               std::optional<std::vector<Literal>> inputs, const CompileArguments& arguments) {
+  const ModulePtr module = HLO_TRY(makeRunnable(given, passes));
+  if (arguments.emit != "bundle") return writeKernels(*module, passes.device, arguments);
+  const gpu::Bundle bundle = HLO_TRY(gpu::compileBundle(*module, passes.device, std::move(inputs)));
+  return writeOutput(arguments.output, gpu::encodeBundle(bundle));
+}
+
+}  // namespace
+
+int compileCommand(const CompileArguments& arguments) {
+  const Result<PipelineOptions> passes = pipelineOptions(arguments.pipeline);
+  if (!passes) return reportError("hloscope", passes.error());
+  const ModulePtr module = openModule(arguments.path);
+  if (!module) return kExitBadInput;
+  auto inputs = readInputs(arguments.inputs, *module);
+  if (!inputs) return reportError(arguments.inputs, inputs.error());
+  warnOfElidedConstants(arguments.path, *module);
+  const Status compiled = compile(module, *passes, std::move(*inputs), arguments);
+  return compiled ? kExitDone : reportError(arguments.path, compiled.error());
+}
+
+}  // namespace hloscope

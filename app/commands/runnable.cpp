@@ -1,0 +1,39 @@
+#include "app/commands/runnable.h"
+
+#include <algorithm>
+
+#include "app/commands/input.h"
+#include "core/eval/npz.h"
+#include "gpu/compile/compiler.h"
+
+namespace hloscope {
+
+Result<ModulePtr> makeRunnable(ModulePtr module, PipelineOptions options) {
+  if (options.passes || !module->header.scheduled)
+    module = HLO_TRY(runPipeline(module, std::move(options)));
+  const auto isCall = [&](InstrId id) { return (*module)[id].op == Op::Call; };
+  if (std::ranges::none_of(module->entry().instructions, isCall)) return module;
+  return runPipeline(module, {.passes = std::vector<std::string>{"call-inlining"}});
+}
+
+void warnOfElidedConstants(const std::string& path, const Module& module) {
+  std::vector<const Instruction*> elided;
+  for (const CompId computation : module.computations())
+    for (const InstrId id : module[computation].instructions)
+      if (module[id].isElidedConstant()) elided.push_back(&module[id]);
+  if (elided.empty()) return;
+  const std::string others =
+      elided.size() == 1 ? "" : fmt::format(" and {} more constants", elided.size() - 1);
+  printDiagnostic(path, {Severity::Warning, elided.front()->span,
+                         fmt::format("zeros stand in for {}{}, written as {{...}}, so the results "
+                                     "mean nothing; dump with --xla_dump_large_constants",
+                                     elided.front()->name, others)});
+}
+
+Result<std::optional<std::vector<Literal>>> readInputs(const std::string& path,
+                                                       const Module& module) {
+  if (path.empty()) return std::nullopt;
+  return HLO_TRY(readNpz(path, "arg", gpu::argumentShapes(module)));
+}
+
+}  // namespace hloscope

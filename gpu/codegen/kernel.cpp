@@ -1,0 +1,48 @@
+#include "gpu/codegen/kernel.h"
+
+#include <llvm/IR/Module.h>
+
+#include "gpu/codegen/gpu_kernels.h"
+#include "gpu/codegen/host_kernels.h"
+
+namespace hloscope::gpu {
+
+KernelCode::KernelCode() = default;
+KernelCode::KernelCode(KernelCode&&) noexcept = default;
+KernelCode::~KernelCode() = default;
+
+bool isImmediate(const Instruction& instruction) {
+  return instruction.op == Op::Constant && instruction.attrs.literal &&
+         instruction.attrs.literal->isUniform();
+}
+
+ElementType computeType(ElementType type) {
+  return type == ElementType::F16 || type == ElementType::BF16 ? ElementType::F32 : type;
+}
+
+std::vector<ElementType> totalTypes(const Module& module, const Instruction& reduce) {
+  std::vector<ElementType> types;
+  for (const Shape* leaf : leaves(module.root(reduce.callees[0]).shape))
+    types.push_back(computeType(leaf->type));
+  return types;
+}
+
+int64_t chooseSplits(const ReductionForm& form, Flavor flavor, const Device& device) {
+  return flavor == Flavor::Gpu ? chooseGpuSplits(form, device) : chooseHostSplits(form);
+}
+
+KernelCode emitKernel(const KernelSpec& spec, Flavor flavor) {
+  KernelCode code;
+  code.symbol = spec.symbol;
+  code.context = std::make_unique<llvm::LLVMContext>();
+  code.module = std::make_unique<llvm::Module>(spec.symbol, *code.context);
+  KernelBuilder kernel(spec, flavor, code);
+  if (spec.shape.reductions.empty())
+    (flavor == Flavor::Gpu ? emitGpuLoop : emitHostLoop)(kernel);
+  else
+    (flavor == Flavor::Gpu ? emitGpuReduction : emitHostReduction)(kernel);
+  kernel.ir().CreateRetVoid();
+  return code;
+}
+
+}  // namespace hloscope::gpu

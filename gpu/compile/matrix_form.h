@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "core/ir/module.h"
+#include "gpu/codegen/kernel.h"
+#include "gpu/plan/plan.h"
+
+// How a dot's arrays look to a matrix library.
+
+namespace hloscope::gpu {
+
+// The dimensions of one array that act as batch, rows and columns, each from major to minor.
+struct MatrixDims {
+  Dims batch, rows, columns;
+
+  Layout plainLayout() const;  // one in which the array is always a matrix
+};
+
+struct DotDims {
+  MatrixDims lhs, rhs, result;
+};
+
+DotDims dotDims(const Module& module, const Instruction& dot);
+
+// The dot's types and sizes, without its arrays. Empty if the library does not take them.
+std::optional<MatrixProduct> libraryProduct(const Module& module, const Instruction& dot,
+                                            Flavor flavor);
+
+// Empty if two strides and a batch stride cannot describe the array.
+std::optional<Matrix> asMatrix(const Shape& shape, const MatrixDims& dims, Region region);
+
+// Restates a product with a transposed result as rhs' * lhs', whose result is not.
+void untransposeResult(MatrixProduct& product);
+
+}  // namespace hloscope::gpu

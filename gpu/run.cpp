@@ -1,0 +1,174 @@
+#include "gpu/run.h"
+
+#include <array>
+#include <chrono>
+
+#include "core/eval/interpreter.h"
+#include "core/support/saturating.h"
+#include "gpu/codegen/cpu_program.h"
+#include "gpu/codegen/generable.h"
+#include "gpu/compile/compiler.h"
+#include "gpu/compile/planner.h"
+#include "gpu/plan/random_data.h"
+#include "gpu/runner/client.h"
+#include "gpu/runtime/host/cpu_backend.h"
+
+namespace hloscope::gpu {
+namespace {
+
+constexpr std::array<std::string_view, 4> kTargetNames{"cuda", "host", "simt", "interpreter"};
+
+using Clock = std::chrono::steady_clock;
+
+double millisecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+Shape shapeOf(const Array& array) {
+  return Shape::array(elementTypeFromSpelling(array.type).value_or(ElementType::Opaque), array.dims,
+                      array.layout);
+}
+
+void describeKernels(const Plan& plan, const std::optional<Measurements>& measured,
+                     Timings& timings) {
+  timings.bufferBytes = plan.memoryBytes;
+  for (size_t i = 0; i < plan.launches.size(); ++i) {
+    const Launch& launch = plan.launches[i];
+    timings.kernels.push_back({launch.name, launch.instruction, launch.kind, launch.bytes,
+                               launch.flops, launch.estimateUs,
+                               measured ? std::optional(measured->launches[i]) : std::nullopt});
+  }
+  if (!measured) return;
+  timings.repeats = measured->repeats;
+  timings.total = measured->total;
+}
+
+Status runOnGpu(const Module& module, RunOptions& options, RunResult& result) {
+  const Gpu gpu = options.gpu ? *options.gpu : HLO_TRY(findGpu(options.runner));
+  Device device = options.device;
+  device.computeCapability = gpu.computeCapability;
+  const auto start = Clock::now();
+  Bundle bundle = HLO_TRY(compileBundle(module, device, std::move(options.inputs)));
+  result.timings.compileMs = millisecondsSince(start);
+
+  std::string flags = options.coldCache ? "--cache cold" : "--cache warm";
+  if (options.repeats) flags += fmt::format(" --repeat {}", *options.repeats);
+  if (options.wantOutputs) flags += " --outputs";
+  const RunnerReply reply = HLO_TRY(askRunner(options.runner, flags, encodeBundle(bundle)));
+  const Plan& plan = bundle.plan;
+  const auto mismatched = [] { return fail("the runner's reply does not fit the bundle"); };
+  if (!reply.measurements || reply.measurements->launches.size() != plan.launches.size() ||
+      reply.outputs.size() != (options.wantOutputs ? plan.results.size() : 0))
+    return mismatched();
+  result.timings.device = reply.device;
+  describeKernels(plan, reply.measurements, result.timings);
+  for (size_t i = 0; i < reply.outputs.size(); ++i) {
+    if (std::ssize(reply.outputs[i]) != plan.results[i].region.bytes) return mismatched();
+    result.outputs.push_back(
+        Literal::fromMemory(shapeOf(plan.results[i]), std::as_bytes(std::span(reply.outputs[i]))));
+  }
+  return {};
+}
+
+Status runOnCpu(const Module& module, RunOptions& options, RunResult& result) {
+  const bool simulated = options.target == Target::Simt;
+  const Flavor flavor = simulated ? Flavor::Gpu : Flavor::Host;
+  const auto start = Clock::now();
+  Program program = HLO_TRY(makeProgram(module, flavor, options.device));
+  const Plan& plan = program.plan;
+  const auto backend = HLO_TRY(CpuBackend::create(
+      simulated ? CpuBackend::Mode::Simt : CpuBackend::Mode::Host, plan.memoryBytes));
+  const auto code = HLO_TRY(CpuProgram::create());
+  for (const Program::Kernel& kernel : program.kernels)
+    backend->addKernel(kernel.spec.symbol,
+                       HLO_TRY(code->add(program.generate(kernel, flavor), flavor)));
+  result.timings.compileMs = millisecondsSince(start);
+  result.timings.device = backend->deviceName();
+
+  HLO_CHECK(writeConstants(plan, *backend));
+  if (!options.inputs) HLO_CHECK(writeRandomArguments(plan, *backend));
+  for (size_t i = 0; options.inputs && i < plan.arguments.size(); ++i) {
+    Literal input = std::move((*options.inputs)[i]);  // freed as soon as it is copied
+    input.setLayouts(shapeOf(plan.arguments[i]));
+    input.toMemory(backend->memory(plan.arguments[i].region));
+  }
+  std::optional<Measurements> measured;
+  if (simulated)
+    HLO_CHECK(execute(plan, *backend));
+  else
+    measured = HLO_TRY(measure(plan, *backend, {options.repeats, options.coldCache}));
+  describeKernels(plan, measured, result.timings);
+  if (options.wantOutputs)
+    for (const Array& array : plan.results)
+      result.outputs.push_back(Literal::fromMemory(shapeOf(array), backend->memory(array.region)));
+  return {};
+}
+
+// Builds a value of this shape from the next of the flattened arrays.
+Literal assemble(const Shape& shape, std::vector<Literal>::iterator& next) {
+  if (!shape.isTuple()) return std::move(*next++);
+  std::vector<Literal> elements;
+  elements.reserve(shape.elements.size());
+  for (const Shape& element : shape.elements) elements.push_back(assemble(element, next));
+  return Literal::tuple(std::move(elements));
+}
+
+Result<std::vector<Literal>> randomInputs(const Module& module) {
+  int64_t bytes = 0;
+  for (const InstrId parameter : module.entry().parameters) {
+    HLO_CHECK(checkRunnableType(module[parameter]));
+    bytes = saturatingAdd(bytes, module[parameter].shape.byteSize());
+  }
+  HLO_CHECK(checkFreeMemory(bytes));
+  std::vector<Literal> inputs;
+  for (const Shape& shape : argumentShapes(module)) {
+    std::vector<std::byte> memory(shape.byteSize());
+    RandomData(hloscope::spelling(shape.type), inputs.size()).fill(memory);
+    inputs.push_back(Literal::fromMemory(shape, memory));
+  }
+  return inputs;
+}
+
+Status interpret(const Module& module, RunOptions& options, RunResult& result) {
+  std::vector<Literal> inputs =
+      options.inputs ? std::move(*options.inputs) : HLO_TRY(randomInputs(module));
+  std::vector<Literal> arguments;
+  auto next = inputs.begin();
+  for (const InstrId parameter : module.entry().parameters)
+    arguments.push_back(assemble(module[parameter].shape, next));
+  const auto value = evaluate(module, std::move(arguments), {.elidedConstantsAreZero = true});
+  if (!value) return tl::unexpected<Error>(value.error());
+  result.timings.device = processorName();
+  if (options.wantOutputs)
+    for (const Literal* leaf : leaves(*value)) result.outputs.push_back(*leaf);
+  return {};
+}
+
+}  // namespace
+
+std::string_view spelling(Target target) { return kTargetNames[static_cast<size_t>(target)]; }
+
+std::optional<Target> targetFromSpelling(std::string_view name) {
+  for (size_t i = 0; i < kTargetNames.size(); ++i)
+    if (kTargetNames[i] == name) return static_cast<Target>(i);
+  return std::nullopt;
+}
+
+Result<Gpu> findGpu(const std::string& runner) {
+  RunnerReply reply = HLO_TRY(askRunner(runner, "--probe", ""));
+  return Gpu{std::move(reply.device), reply.computeCapability};
+}
+
+Result<RunResult> run(const Module& module, RunOptions options) {
+  RunResult result{.timings = {.target = std::string(spelling(options.target)),
+                               .estimateDevice = options.device.name}};
+  switch (options.target) {
+    case Target::Cuda: HLO_CHECK(runOnGpu(module, options, result)); break;
+    case Target::Host:
+    case Target::Simt: HLO_CHECK(runOnCpu(module, options, result)); break;
+    case Target::Interpreter: HLO_CHECK(interpret(module, options, result)); break;
+  }
+  return result;
+}
+
+}  // namespace hloscope::gpu
