@@ -1,0 +1,132 @@
+#include "app/window/application.h"
+
+#include <QApplication>
+#include <QIcon>
+#include <QPalette>
+#include <clocale>
+#include <cstdio>
+
+#include "app/commands/commands.h"
+#include "views/common/theme.h"
+
+namespace hloscope {
+namespace {
+
+namespace color = views::color;
+
+constexpr const char* kWithoutDisplay =
+    "Without one, use --screenshot OUT.png, or a command such as export; see --help";
+
+constexpr const char* kStyleSheet = R"(
+QMainWindow::separator { background: @rule; width: 1px; height: 1px; }
+QSplitter::handle { background: @rule; }
+QSplitter::handle:horizontal { width: 1px; }
+QSplitter::handle:vertical { height: 1px; }
+QMenuBar { background: @panel; border: none; }
+QToolBar { background: @panel; border: none; border-bottom: 1px solid @rule; padding: 3px 6px 5px; spacing: 3px; }
+QToolBar::separator { background: @rule; width: 1px; margin: 5px 6px; }
+QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px 5px; }
+QToolButton:hover { background: @hover; }
+QToolButton:pressed, QToolButton:checked { background: @selected; }
+#sides QToolButton { padding: 2px 4px; }
+#sides QToolButton:checked { border-color: @accent; }
+#sides QToolButton:disabled { background: transparent; border-color: transparent; }
+QLineEdit { border: 1px solid @rule; border-radius: 4px; padding: 3px 4px; }
+QLineEdit:focus { border-color: @accent; }
+QLineEdit QToolButton { border: none; padding: 0; }
+#heading { font-weight: bold; padding: 8px 7px 7px; }
+QTabWidget::pane { border: none; border-top: 1px solid @rule; }
+QTabBar::tab { padding: 7px 12px 6px; color: @muted; border-bottom: 2px solid transparent; }
+QTabBar::tab:hover { color: @ink; }
+QTabBar::tab:selected { color: @ink; border-bottom-color: @accent; }
+QHeaderView { background: @paper; }
+QHeaderView::section { background: @paper; color: @muted; border: none; border-bottom: 1px solid @rule; padding: 4px 4px; }
+QTableView QHeaderView::section { padding: 4px 12px; }
+QTableView, QTreeView, QTextBrowser { border: none; border-top: 1px solid @rule; outline: none; }
+QTableView::item { padding: 0 9px; }
+QTreeView::item { padding: 3px 2px; }
+QTableView::item:selected, QTreeView::item:selected { background: @selected; color: @ink; }
+QScrollBar { background: @paper; }
+QScrollBar:vertical { width: 11px; }
+QScrollBar:horizontal { height: 11px; }
+QScrollBar::handle { background: @thumb; border-radius: 3px; margin: 2px; }
+QScrollBar::handle:vertical { min-height: 28px; }
+QScrollBar::handle:horizontal { min-width: 28px; }
+QScrollBar::handle:hover { background: @faint; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+QSlider::groove:horizontal { height: 4px; background: @rule; border-radius: 2px; }
+QSlider::sub-page:horizontal { background: @accent; border-radius: 2px; }
+QSlider::handle:horizontal { background: @paper; border: 2px solid @accent; width: 10px; margin: -5px 0; border-radius: 7px; }
+QStatusBar { border-top: 1px solid @rule; }
+QStatusBar::item { border: none; }
+QStatusBar QLabel { color: @muted; padding: 0 6px; }
+QToolTip { background: @paper; color: @ink; border: 1px solid @faint; padding: 4px; }
+)";
+
+QPalette lightPalette() {
+  QPalette palette(color::kPanel, color::kPanel);
+  palette.setColor(QPalette::Base, color::kPaper);
+  palette.setColor(QPalette::Highlight, color::kSelected);
+  palette.setColor(QPalette::PlaceholderText, color::kMuted);
+  for (const auto role :
+       {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText}) {
+    palette.setColor(role, color::kInk);
+    palette.setColor(QPalette::Disabled, role, color::kFaint);
+  }
+  return palette;
+}
+
+// Qt's answer to a display that it cannot reach is a fatal message and abort().
+void exitIfFatal(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+  if (type == QtWarningMsg && !message.contains("XDG_RUNTIME_DIR"))
+    fmt::print(stderr, "hloscope: warning: {}\n", message.toStdString());
+  if (type != QtFatalMsg) return;
+  fmt::print(stderr, "hloscope: error: the display cannot be opened. {}\n", kWithoutDisplay);
+  std::_Exit(kExitBadInput);
+}
+
+}  // namespace
+
+Result<std::unique_ptr<QApplication>> startApplication(Display display) {
+  if (display == Display::Offscreen) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qunsetenv("QT_QPA_PLATFORMTHEME");  // GTK's would still want a display
+  } else if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                                 qEnvironmentVariableIsEmpty)) {
+    return fail("the window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. {}",
+                kWithoutDisplay);
+  }
+  // Qt keeps these for as long as it runs.
+  static int argc = 1;
+  static std::string name = "hloscope";
+  static std::array<char*, 2> argv{name.data(), nullptr};
+  const QtMessageHandler previous = qInstallMessageHandler(exitIfFatal);
+  auto application = std::make_unique<QApplication>(argc, argv.data());
+  qInstallMessageHandler(previous);
+  // Qt has just adopted the user's locale, in which HLO's numbers might not read or print.
+  std::setlocale(LC_NUMERIC, "C");
+  applyLook(*application);
+  return application;
+}
+
+void applyLook(QApplication& application) {
+  QString sheet = kStyleSheet;
+  for (const auto& [name, value] : {std::pair("@paper", color::kPaper),
+                                    {"@panel", color::kPanel},
+                                    {"@rule", color::kRule},
+                                    {"@ink", color::kInk},
+                                    {"@muted", color::kMuted},
+                                    {"@faint", color::kFaint},
+                                    {"@accent", color::kAccent},
+                                    {"@selected", color::kSelected},
+                                    {"@hover", views::tint(color::kRule, 0.8)},
+                                    {"@thumb", views::tint(color::kFaint, 0.55)}})
+    sheet.replace(name, value.name());
+  QApplication::setStyle("Fusion");
+  QApplication::setPalette(lightPalette());
+  QApplication::setWindowIcon(QIcon(":/icons/hloscope.svg"));
+  application.setStyleSheet(sheet);
+}
+
+}  // namespace hloscope

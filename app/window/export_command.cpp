@@ -1,0 +1,76 @@
+#include <QApplication>
+
+#include "app/commands/input.h"
+#include "app/window/application.h"
+#include "views/export/image_file.h"
+
+namespace hloscope {
+namespace {
+
+// One step from the input to the end, for a diff that names no step.
+StepPtr wholePipeline(const std::vector<StepPtr>& steps) {
+  Step whole{.pass = "all passes", .before = steps.front()->module, .module = steps.back()->module};
+  for (const StepPtr& step : steps)
+    whole.lineage.insert(whole.lineage.end(), step->lineage.begin(), step->lineage.end());
+  whole.failure = steps.back()->failure;
+  return std::make_shared<const Step>(std::move(whole));
+}
+
+Result<views::ComparisonPtr> compareStep(ModulePtr module, const ExportArguments& arguments) {
+  const PipelineOptions options = HLO_TRY(pipelineOptions({}));
+  Timeline timeline(HLO_TRY(makePipeline(std::move(module), options)));
+  const bool whole = !arguments.step && arguments.view == "diff";
+  const size_t index = HLO_TRY(timeline.findStep(arguments.step.value_or(whole ? "last" : "0")));
+  const StepPtr step = whole ? wholePipeline(timeline.allSteps()) : timeline.step(index);
+  if (step->failure) return tl::unexpected(*step->failure);
+  return views::compare(step, index, timeline.origin(), options.device);
+}
+
+Result<InstrId> findFocus(const views::Comparison& comparison, std::string_view name) {
+  if (name.starts_with('%')) name.remove_prefix(1);
+  for (const views::Side side : {views::Side::After, views::Side::Before})
+    if (const auto id = comparison.side(side).module->findInstruction(name)) return *id;
+  return fail("--focus: there is no instruction '{}' at step {} ({})", name, comparison.index,
+              comparison.step->pass);
+}
+
+Result<views::Picture> draw(ModulePtr module, const ExportArguments& arguments) {
+  views::PictureRequest request{.comparison = HLO_TRY(compareStep(std::move(module), arguments))};
+  if (arguments.view == "schedule") request.kind = views::PictureKind::Schedule;
+  if (arguments.view == "timings") request.kind = views::PictureKind::Timings;
+  if (arguments.view != "graph") request.sides = views::Sides::Both;
+  request.scene.radius = arguments.radius;
+  if (!arguments.focus.empty())
+    request.scene.focus = {HLO_TRY(findFocus(*request.comparison, arguments.focus))};
+  views::LayoutService service(QApplication::applicationFilePath());
+  views::LayoutClient client(service, {});
+  return views::composePicture(request, client);
+}
+
+}  // namespace
+
+int exportCommand(const ExportArguments& arguments) {
+  if (const auto format = views::imageFormatOf(arguments.output); !format) {
+    reportError(arguments.output, format.error());
+    return kExitUsage;
+  }
+  if (!arguments.focus.empty() && arguments.view != "graph" && arguments.view != "diff") {
+    printDiagnostic("hloscope", {.message = "--focus narrows only the views graph and diff"});
+    return kExitUsage;
+  }
+  ModulePtr module = openModule(arguments.path);
+  if (!module) return kExitBadInput;
+  const auto application = startApplication(Display::Offscreen);
+  if (!application) return reportError("hloscope", application.error());
+
+  const Result<views::Picture> picture = draw(std::move(module), arguments);
+  if (!picture) return reportError(arguments.path, picture.error());
+  if (const Status saved = views::savePicture(*picture, arguments.output); !saved)
+    return reportError(arguments.output, saved.error());
+  if (const QString warning = views::sizeWarning(*picture, arguments.output); !warning.isEmpty())
+    printDiagnostic(arguments.output,
+                    {.severity = Severity::Warning, .message = warning.toStdString()});
+  return kExitDone;
+}
+
+}  // namespace hloscope

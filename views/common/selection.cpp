@@ -1,0 +1,16 @@
+#include "views/common/selection.h"
+
+namespace hloscope::views {
+
+void Selection::select(std::vector<InstrId> ids, const QObject* source) {
+  ids_ = std::move(ids);
+  std::erase(ids_, InstrId::None);
+  Q_EMIT changed(source);
+}
+
+void Selection::setMatches(std::vector<InstrId> matches) {
+  matches_ = std::move(matches);
+  Q_EMIT matchesChanged();
+}
+
+}  // namespace hloscope::views

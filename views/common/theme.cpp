@@ -1,0 +1,144 @@
+#include "views/common/theme.h"
+
+#include <QFontInfo>
+#include <QFontMetricsF>
+#include <QPainter>
+#include <array>
+
+namespace hloscope::views {
+namespace {
+
+constexpr size_t kFaceCount = 5;
+
+// An SVG has to name the very family that its labels were measured in.
+QString installedFamily(const char* generic, QFont::StyleHint hint) {
+  QFont font(generic);
+  font.setStyleHint(hint);
+  return QFontInfo(font).family();
+}
+
+double advanceOf(QChar c, Face face) {
+  static const auto kAscii = [] {
+    std::array<std::array<double, 128>, kFaceCount> table{};
+    for (size_t index = 0; index < kFaceCount; ++index) {
+      const QFontMetricsF metrics(fontOf(static_cast<Face>(index)));
+      for (char16_t code = ' '; code <= '~'; ++code)
+        table[index][code] = metrics.horizontalAdvance(QChar(code));
+    }
+    return table;
+  }();
+  if (c.unicode() < 128) return kAscii[static_cast<size_t>(face)][c.unicode()];
+  return c.isSurrogate() ? 8 : QFontMetricsF(fontOf(face)).horizontalAdvance(c);
+}
+
+QString elided(const QString& text, Face face, double width) {
+  if (textWidth(text, face) <= width + 0.5) return text;
+  width -= advanceOf(u'…', face);
+  qsizetype kept = 0;
+  while (kept < text.size() && (width -= advanceOf(text[kept], face)) >= 0) ++kept;
+  if (kept > 0 && text[kept - 1].isHighSurrogate()) --kept;
+  return kept == 0 ? QString() : text.left(kept) + u'…';
+}
+
+}  // namespace
+
+QColor fillOf(const Instruction& instruction) {
+  if (instruction.op == Op::Parameter) return {0xff, 0xb7, 0x4d};
+  if (instruction.op == Op::Copy) return {0xc8, 0xe6, 0xc9};
+  switch (facts(instruction.op).kind) {
+    case OpKind::Broadcast: return {0xff, 0xf9, 0xc4};
+    case OpKind::Reindex: return {0xc8, 0xe6, 0xc9};
+    case OpKind::Contraction: return {0x15, 0x65, 0xc0};
+    case OpKind::Reduction: return {0xe1, 0xbe, 0xe7};
+    case OpKind::Fusion: return {0xcf, 0xd8, 0xdc};
+    case OpKind::Collective:
+    case OpKind::Transfer: return {0xbc, 0xaa, 0xa4};
+    case OpKind::Control: return {0x2e, 0x7d, 0x32};
+    case OpKind::Source:
+    case OpKind::Elementwise:
+    case OpKind::Tuple:
+    case OpKind::Other: break;
+  }
+  return color::kPaper;
+}
+
+QColor inkOn(const QColor& fill) { return fill.lightness() < 128 ? color::kPaper : color::kInk; }
+
+QColor tint(const QColor& color, double strength) {
+  const auto mix = [&](int channel) { return qRound(255 + (channel - 255) * strength); };
+  return {mix(color.red()), mix(color.green()), mix(color.blue())};
+}
+
+QColor colorOfChange(int64_t change) {
+  return change < 0 ? color::kGood : change > 0 ? color::kBad : color::kMuted;
+}
+
+QColor colorOf(Mark mark) {
+  constexpr std::array kColors{color::kFaint, color::kGood, color::kBad, color::kChanged};
+  return kColors[static_cast<size_t>(mark)];
+}
+
+QString glyphOf(Mark mark) {
+  constexpr std::array kGlyphs{"", "+", "−", "~"};
+  return kGlyphs[static_cast<size_t>(mark)];
+}
+
+QFont fontOf(Face face) {
+  static const QString kSans = installedFamily("sans-serif", QFont::SansSerif);
+  static const QString kMono = installedFamily("monospace", QFont::Monospace);
+  QFont font(face == Face::Mono ? kMono : kSans);
+  font.setPixelSize(face == Face::Small ? 11 : face == Face::Title ? 14 : 12);
+  font.setBold(face == Face::Bold || face == Face::Title);
+  font.setHintingPreference(QFont::PreferNoHinting);
+  font.setKerning(false);
+  return font;
+}
+
+double textWidth(const QString& text, Face face) {
+  double width = 0;
+  for (const QChar c : text) width += advanceOf(c, face);
+  return width;
+}
+
+double drawLabel(QPainter& painter, const QRectF& box, const QString& text, Face face,
+                 const QColor& ink, Qt::Alignment alignment) {
+  const QString fitted = elided(text, face, box.width());
+  if (fitted.isEmpty()) return 0;
+  const double width = textWidth(fitted, face);
+  double left = box.left();
+  if (alignment.testFlag(Qt::AlignRight)) left = box.right() - width;
+  if (alignment.testFlag(Qt::AlignHCenter)) left = box.center().x() - width / 2;
+  const QFont font = fontOf(face);
+  if (painter.font() != font) painter.setFont(font);
+  if (painter.pen() != QPen(ink)) painter.setPen(ink);
+  painter.drawText(QPointF(left, std::round(box.center().y() + font.pixelSize() * 0.36)), fitted);
+  return width;
+}
+
+void drawBadge(QPainter& painter, const QPointF& centre, Mark mark, double radius) {
+  if (mark == Mark::None) return;
+  painter.setPen(QPen(color::kPaper, 1));
+  painter.setBrush(colorOf(mark));
+  painter.drawEllipse(centre, radius, radius);
+  drawLabel(painter, QRectF(centre - QPointF(10, 10.5), QSizeF(20, 20)), glyphOf(mark), Face::Bold,
+            color::kPaper, Qt::AlignHCenter);
+}
+
+void drawBox(QPainter& painter, const QRectF& box, const QColor& fill, const QColor& border,
+             double borderWidth) {
+  painter.setPen(border.isValid() ? QPen(border, borderWidth) : QPen(Qt::NoPen));
+  painter.setBrush(fill.isValid() ? QBrush(fill) : QBrush());
+  painter.drawRoundedRect(box, 4, 4);
+}
+
+void drawArrowHead(QPainter& painter, const QPointF& from, const QPointF& tip, const QColor& ink) {
+  const double length = QLineF(from, tip).length();
+  const QPointF along = length > 0 ? (tip - from) / length : QPointF(0, 1);
+  const QPointF across(-along.y() * 3.2, along.x() * 3.2);
+  const std::array corners{tip, tip - along * 7 + across, tip - along * 7 - across};
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(ink);
+  painter.drawPolygon(corners.data(), corners.size());
+}
+
+}  // namespace hloscope::views

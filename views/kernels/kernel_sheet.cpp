@@ -1,0 +1,76 @@
+#include "views/kernels/kernel_sheet.h"
+
+#include <QPainter>
+#include <array>
+
+#include "views/common/theme.h"
+
+namespace hloscope::views {
+namespace {
+
+using Column = KernelReport::Column;
+
+constexpr double kTitleHeight = 38, kRowHeight = 22, kTop = kHeadingHeight + kTitleHeight;
+constexpr double kNumberWidth = 92;
+// The leading time's column also gets whatever width is left.
+constexpr std::array<double, Column::kColumnCount> kWidths{260, 130, 120, 90, 150, 100, 90};
+
+}  // namespace
+
+void drawTimeBar(QPainter& painter, const QRectF& cell, double share, bool measured) {
+  const double room = cell.width() - kNumberWidth - 10;
+  if (room < 8) return;
+  const QRectF bar(cell.left() + 10.5, std::floor(cell.center().y()) - 4.5,
+                   std::max(std::round(room * share), 1.0), 9);
+  painter.save();
+  painter.setPen(QPen(measured ? color::kAccent : color::kFaint, 1));
+  painter.setBrush(measured ? color::kAccent : color::kPanel);
+  painter.drawRect(bar);
+  painter.restore();
+}
+
+KernelSheet::KernelSheet(KernelReport report)
+    : report_(std::move(report)), rows_(report_.sorted(report_.leading(), Qt::DescendingOrder)) {}
+
+double KernelSheet::height() const {
+  return kTop + static_cast<double>(rows_.size()) * kRowHeight + kSheetMargin;
+}
+
+void KernelSheet::paint(QPainter& painter, const Exposure& exposure) const {
+  const double usable = exposure.visible.width() - 2 * kSheetMargin;
+  drawHeading(painter, exposure.visible.width(), report_.headline(), report_.provenance());
+  painter.fillRect(QRectF(kSheetMargin, kTop - 2, usable, 1), color::kRule);
+  double spare = usable;
+  for (size_t index = 0; index < kWidths.size(); ++index)
+    if (report_.has(static_cast<Column>(index))) spare -= kWidths[index];
+  double left = kSheetMargin;
+  for (size_t index = 0; index < kWidths.size(); ++index) {
+    const auto column = static_cast<Column>(index);
+    if (!report_.has(column)) continue;
+    const double width = kWidths[index] + (column == report_.leading() ? spare : 0);
+    paintColumn(painter, column, left, width, exposure.visible);
+    left += width;
+  }
+}
+
+void KernelSheet::paintColumn(QPainter& painter, Column column, double left, double width,
+                              const QRectF& visible) const {
+  const Qt::Alignment alignment = column <= Column::Kind ? Qt::AlignLeft : Qt::AlignRight;
+  const QStringList title = report_.title(column).split('\n');
+  for (qsizetype line = 0; line < title.size(); ++line)
+    drawLabel(painter,
+              {left, kTop - 6 - 15.0 * static_cast<double>(title.size() - line), width, 15},
+              title[line], Face::Bold, color::kMuted, alignment);
+
+  const bool leading = column == report_.leading();
+  const auto [first, last] = visibleRows(visible, kTop, kRowHeight, std::ssize(rows_));
+  for (int64_t row = first; row < last; ++row) {
+    const KernelTiming& kernel = report_.timings().kernels[rows_[row]];
+    const QRectF cell(left, kTop + static_cast<double>(row) * kRowHeight, width, kRowHeight);
+    drawLabel(painter, cell, KernelReport::text(kernel, column), Face::Body,
+              leading || column == Column::Name ? color::kInk : color::kMuted, alignment);
+    if (leading) drawTimeBar(painter, cell, report_.share(kernel), report_.measured());
+  }
+}
+
+}  // namespace hloscope::views

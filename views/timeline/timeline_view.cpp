@@ -1,0 +1,97 @@
+#include "views/timeline/timeline_view.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QTreeView>
+
+#include "views/common/comparison.h"
+#include "views/common/notice.h"
+#include "views/common/wording.h"
+
+namespace hloscope::views {
+
+TimelineView::TimelineView(TimelineModel& model, QWidget* parent)
+    : QWidget(parent),
+      model_(model),
+      origin_(makePlainLabel()),
+      tree_(new QTreeView),
+      showIdle_(new QCheckBox) {
+  origin_->setContentsMargins(10, 0, 10, 6);
+  origin_->setForegroundRole(QPalette::PlaceholderText);
+  tree_->setModel(&model);
+  tree_->setAccessibleName("Steps");
+  tree_->setFrameShape(QFrame::NoFrame);
+  tree_->setRootIsDecorated(false);
+  tree_->setItemsExpandable(false);
+  tree_->setIndentation(8);
+  tree_->setUniformRowHeights(true);
+  tree_->setAllColumnsShowFocus(true);
+  QHeaderView& header = *tree_->header();
+  header.setStretchLastSection(false);
+  header.setMinimumSectionSize(30);
+  header.setSectionResizeMode(QHeaderView::ResizeToContents);
+  header.setSectionResizeMode(TimelineModel::Pass, QHeaderView::Stretch);
+
+  auto* foot = new QHBoxLayout;
+  foot->setContentsMargins(10, 6, 10, 6);
+  foot->addWidget(showIdle_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(0);
+  column->addWidget(origin_);
+  column->addWidget(tree_, 1);
+  column->addLayout(foot);
+
+  connect(&model, &TimelineModel::rowsInserted, this, &TimelineView::fold);
+  connect(showIdle_, &QCheckBox::toggled, this, &TimelineView::fold);
+  connect(tree_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+          [this](const QItemSelection& rows) {
+            const auto step = rows.empty() ? std::nullopt : model_.stepAt(rows.front().topLeft());
+            if (step && *step != current_) Q_EMIT stepChosen(*step);
+          });
+  fold();
+}
+
+void TimelineView::setOrigin(Origin origin) { origin_->setText("By " + describeOrigin(origin)); }
+
+void TimelineView::setCurrent(size_t step) {
+  current_ = step;
+  fold();
+  tree_->setCurrentIndex(model_.indexOfStep(step));
+}
+
+std::optional<size_t> TimelineView::neighbour(int direction) const {
+  for (size_t step = current_ + direction; step < model_.rows().size(); step += direction)
+    if (isListed(step)) return step;
+  return std::nullopt;
+}
+
+QSize TimelineView::sizeHint() const { return {fontMetrics().horizontalAdvance('0') * 54, 400}; }
+
+bool TimelineView::isListed(size_t step) const {
+  const TimelineRow& row = model_.rows()[step];
+  return step == 0 || step == current_ || row.timed || row.eventful() || showIdle_->isChecked();
+}
+
+void TimelineView::fold() {
+  int64_t idle = 0;
+  for (int row = 0; row < model_.rowCount(); ++row) {
+    const QModelIndex group = model_.index(row, 0);
+    bool anyListed = model_.stepAt(group).has_value();
+    for (int child = 0; child < model_.rowCount(group); ++child) {
+      const size_t step = model_.stepAt(model_.index(child, 0, group)).value_or(0);
+      tree_->setRowHidden(child, group, !isListed(step));
+      anyListed = anyListed || isListed(step);
+      idle += model_.rows()[step].eventful() ? 0 : 1;
+    }
+    tree_->setRowHidden(row, {}, !anyListed);
+    tree_->setFirstColumnSpanned(row, {}, !model_.stepAt(group));
+    tree_->expand(group);
+  }
+  showIdle_->setText("Show " + counted(idle, "step") + " that did nothing");
+  showIdle_->setVisible(idle > 0);
+}
+
+}  // namespace hloscope::views
