@@ -1,5 +1,6 @@
 target_sources(hloscope_core PRIVATE editor.cpp element_type.cpp instruction.cpp literal.cpp module.cpp
                                      ops.cpp shape.cpp)
-target_sources(hloscope_core PRIVATE call_nesting.cpp verifier.cpp rules/contraction.cpp
+target_sources(hloscope_core PRIVATE call_nesting.cpp shape_inference.cpp verifier.cpp
+                                     rules/check.cpp rules/contraction.cpp
                                      rules/control.cpp rules/elementwise.cpp rules/miscellaneous.cpp
                                      rules/movement.cpp rules/reduction.cpp rules/site.cpp)

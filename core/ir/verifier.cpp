@@ -18,60 +18,6 @@ bool hasValidLayouts(const Shape& shape) {
          std::ranges::all_of(shape.elements, hasValidLayouts);
 }
 
-Status checkCalleeCount(const Instruction& instruction) {
-  const size_t count = instruction.callees.size();
-  const auto require = [](bool holds, std::string_view wanted) -> Status {
-    if (holds) return {};
-    return fail("needs {}", wanted);
-  };
-  switch (instruction.op) {
-    case Op::AllReduce:
-    case Op::AllReduceStart:
-    case Op::Call:
-    case Op::Map:
-    case Op::Reduce:
-    case Op::ReduceScatter:
-    case Op::ReduceWindow:
-    case Op::Scatter:
-    case Op::Sort: return require(count == 1, "the attribute to_apply=");
-    case Op::AsyncStart:
-    case Op::Fusion: return require(count == 1, "the attribute calls=");
-    case Op::While: return require(count == 2, "the attributes condition= and body=");
-    case Op::SelectAndScatter: return require(count == 2, "the attributes select= and scatter=");
-    case Op::Conditional: return require(count > 0, "at least one branch computation");
-    case Op::AsyncUpdate:
-    case Op::AsyncDone:
-    case Op::CustomCall:
-    case Op::Opaque: return {};
-    default: return require(count == 0, "no computation");
-  }
-}
-
-Status checkShapes(const Module& module, const Instruction& instruction) {
-  HLO_CHECK(checkCalleeCount(instruction));
-  const rules::Site site(module, instruction);
-  switch (facts(instruction.op).kind) {
-    case OpKind::Elementwise: return rules::checkElementwise(site);
-    case OpKind::Broadcast:
-    case OpKind::Reindex: return rules::checkMovement(site);
-    case OpKind::Reduction: return rules::checkReduction(site);
-    case OpKind::Contraction: return rules::checkContraction(site);
-    case OpKind::Tuple:
-    case OpKind::Fusion:
-    case OpKind::Control: return rules::checkControl(site);
-    case OpKind::Source:
-    case OpKind::Collective:
-    case OpKind::Transfer:
-    case OpKind::Other: return rules::checkMiscellaneous(site);
-  }
-  return {};
-}
-
-Error faultOf(const Instruction& instruction, const Error& fault) {
-  return {instruction.span,
-          fmt::format("{} '{}' {}", instruction.opcode(), instruction.name, fault.message)};
-}
-
 // What the shape rules take for granted: ids that exist, lists that are exact and in order.
 class StructureCheck {
  public:
@@ -110,7 +56,7 @@ class StructureCheck {
       if (!names.insert(instruction.name).second)
         return failAt(instruction.span, "two instructions are called '{}'", instruction.name);
       if (const Status status = checkInstruction(instruction); !status)
-        return tl::unexpected(faultOf(instruction, status.error()));
+        return rules::faultOf(instruction, status.error());
       listed_[indexOf(member)] = true;
       if (instruction.op == Op::Parameter) ++parameters;
     }
@@ -180,8 +126,8 @@ std::vector<Error> verify(const Module& module) {
   std::vector<Error> faults;
   for (size_t index = 0; index < module.idLimit(); ++index)
     if (const auto id = static_cast<InstrId>(index); module.contains(id))
-      if (const Status shapes = checkShapes(module, module[id]); !shapes)
-        faults.push_back(faultOf(module[id], shapes.error()));
+      if (const Status shapes = rules::check({module, module[id]}); !shapes)
+        faults.push_back(shapes.error());
   if (module.header.entryLayout)
     if (const Status entry = checkEntryLayout(module, *module.header.entryLayout); !entry)
       faults.push_back(entry.error());

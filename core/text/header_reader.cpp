@@ -71,6 +71,7 @@ Result<ModuleHeader> readHeader(Scanner& in) {
   ModuleHeader header;
   if (in.acceptWord("HloModule")) {
     if (in.peek() != ',') header.name = HLO_TRY(in.name("the module's name"));
+    in.accept(':');  // as TensorFlow 1 printed it
     while (in.accept(',')) HLO_CHECK(readModuleAttribute(in, header));
   }
   if (std::string tables = HLO_TRY(readStackFrames(in)); !tables.empty())

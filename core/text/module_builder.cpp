@@ -4,6 +4,8 @@
 
 #include "core/ir/call_nesting.h"
 #include "core/ir/limits.h"
+#include "core/ir/shape_inference.h"
+#include "core/text/parser.h"
 #include "core/text/suggestion.h"
 
 namespace hloscope {
@@ -121,7 +123,7 @@ Status ModuleBuilder::addUse(Use use) {
 
 Status ModuleBuilder::bind(const Use& use, InstrId id) {
   const Instruction& definition = module_[id];
-  if (use.writtenShape && !compatible(*use.writtenShape, definition.shape))
+  if (use.writtenShape && hasShape(id) && !compatible(*use.writtenShape, definition.shape))
     return failAt(in_.spanOf(use.name), "{} is given the shape {} here, but is {} on line {}",
                   quoted(use.name), toString(*use.writtenShape, false),
                   toString(definition.shape, false), definition.span.line);
@@ -172,10 +174,43 @@ void ModuleBuilder::nameAnonymousComputations() {
   }
 }
 
+Status ModuleBuilder::inferShapeLater(Instruction& instruction) {
+  if (!canInferShape(instruction.op))
+    return failAt(instruction.span, "'{}' needs a shape, such as f32[2,3], in front of {}",
+                  instruction.name, quoted(instruction.opcode()));
+  shapeless_.emplace(instruction.id, &instruction);
+  return {};
+}
+
+Status ModuleBuilder::inferShapes() {
+  // Each line can double the size of a tuple, so the shapes' text is kept within a budget.
+  int64_t budget = int64_t{16} << 20;
+  const auto spellOut = [&](const Shape& shape, SourceSpan where) -> Result<std::string> {
+    std::string text = toString(shape);
+    budget -= std::ssize(text);
+    if (budget < 0) return failAt(where, "the shapes left out exceed the limit of 16 MiB of text");
+    return text;
+  };
+  for (const CompId computation : module_.computations())
+    for (const InstrId id : module_[computation].instructions) {
+      if (hasShape(id)) continue;
+      Instruction& instruction = *shapeless_[id];
+      for (const InstrId operand : instruction.operands)
+        HLO_CHECK(spellOut(module_[operand].shape, instruction.span));
+      const Shape inferred = HLO_TRY(inferShape(module_, instruction));
+      // Reading it back holds it to the limits of a written shape.
+      Result<Shape> shape = parseShape(HLO_TRY(spellOut(inferred, instruction.span)));
+      if (!shape) return failAt(instruction.span, "{}", shape.error().message);
+      instruction.shape = std::move(*shape);
+    }
+  return {};
+}
+
 Result<Module> ModuleBuilder::finish() {
   HLO_CHECK(resolveCalls());
   nameAnonymousComputations();
   HLO_CHECK(checkCallNesting(module_));
+  if (!shapeless_.empty()) HLO_CHECK(inferShapes());
   return std::move(module_);
 }
 

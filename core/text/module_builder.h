@@ -32,6 +32,10 @@ class ModuleBuilder {
   void setCallee(Instruction& caller, size_t position, std::string_view name);
   static void setCallee(Instruction& caller, size_t position, CompId callee);
 
+  // For an instruction that is written without a shape.
+  Status inferShapeLater(Instruction& instruction);
+  bool hasShape(InstrId id) const { return !shapeless_.contains(id); }
+
   Result<Module> finish();
 
  private:
@@ -59,12 +63,14 @@ class ModuleBuilder {
   Status resolveForwardUses(const Scope& scope);
   Status resolveCalls();
   void nameAnonymousComputations();
+  Status inferShapes();
 
   Scanner& in_;
   Module module_;
   std::vector<Scope> scopes_;
   std::unordered_map<std::string_view, CompId> computationNames_;
   std::vector<Call> calls_;
+  std::unordered_map<InstrId, Instruction*> shapeless_;
 };
 
 }  // namespace hloscope

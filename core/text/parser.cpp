@@ -133,7 +133,8 @@ Result<CompId> Parser::parseComputation() {
   const std::optional<Shape> result = HLO_TRY(parseSignature());
   const CompId id = HLO_TRY(parseBody(name));
   Module& module = builder_.module();
-  if (const Instruction& root = module.root(id); result && !compatible(*result, root.shape))
+  if (const Instruction& root = module.root(id);
+      result && builder_.hasShape(root.id) && !compatible(*result, root.shape))
     return failAt(root.span, "the root '{}' has the shape {}, but the signature of '{}' says {}",
                   root.name, toString(root.shape, false), name, toString(*result, false));
   while (in_.accept(',')) {
@@ -170,9 +171,13 @@ Status Parser::parseInstruction() {
   const std::string_view name = HLO_TRY(in_.name("an instruction or '}'"));
   Instruction& instruction = *HLO_TRY(builder_.addInstruction(name, in_.spanOf(name), isRoot));
   if (!in_.accept('=')) return in_.expected(fmt::format("'=' after {}", quoted(name)));
-  instruction.shape = HLO_TRY(readShape(in_));
+  const std::string_view afterEquals = in_.rest();
+  const bool hasShape = in_.takeWord().empty() || in_.peek() != '(';
+  in_.rewind(afterEquals);
+  if (hasShape) instruction.shape = HLO_TRY(readShape(in_));
   const Opcode opcode = HLO_TRY(parseOpcode(instruction));
   instruction.op = opcode.op;
+  if (!hasShape) HLO_CHECK(builder_.inferShapeLater(instruction));
   HLO_CHECK(parseArguments(instruction));
   HLO_CHECK(checkOperandCount(instruction));
   if (!opcode.wrapped) return parseAttributes(instruction, instruction);

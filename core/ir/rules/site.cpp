@@ -41,7 +41,8 @@ Status Site::operandIs(size_t number, const Shape& wanted) const {
 }
 
 Status Site::resultIs(const Shape& wanted) const {
-  if (compatible(result, wanted)) return {};
+  if (inferred != nullptr) *inferred = wanted;
+  if (inferred != nullptr || compatible(result, wanted)) return {};
   return fail("has the shape {}, but its operands give {}", show(result), show(wanted));
 }
 

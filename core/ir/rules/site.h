@@ -26,6 +26,7 @@ class Site {
   const Instruction& instruction;
   const Attributes& attrs;
   const Shape& result;
+  Shape* inferred = nullptr;  // if set, resultIs() leaves the shape here and finds no fault
 
   size_t operandCount() const { return instruction.operands.size(); }
   const Shape& operand(size_t number) const { return module.operand(instruction, number).shape; }
@@ -49,6 +50,10 @@ std::vector<const Shape*> pointersTo(const std::vector<Shape>& shapes);
 
 // Whether each entry is a dimension of `shape`, and none is there twice.
 Status checkDimensions(std::string_view what, const Dims& dims, const Shape& shape);
+
+// Applies the rule of the instruction's op. A fault names the instruction and has its position.
+Status check(const Site& site);
+tl::unexpected<Error> faultOf(const Instruction& instruction, const Error& fault);
 
 Status checkElementwise(const Site& site);
 Status checkMovement(const Site& site);  // broadcast, and the ops of kind Reindex
