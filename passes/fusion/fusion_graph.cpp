@@ -16,14 +16,6 @@ constexpr size_t kMaxRequests = 32;
 
 int64_t toCount(double value) { return static_cast<int64_t>(std::min(value, 9e18)); }
 
-uint64_t hashIndexing(const Module& module, const Instruction& reader, size_t operand) {
-  uint64_t hash = mixHash(hashOperation(reader), operand);
-  for (const int64_t size : module.operand(reader, operand).shape.dims) hash = mixHash(hash, size);
-  // Where these read depends on the values of their other operands.
-  const bool dynamic = reader.op == Op::DynamicSlice || reader.op == Op::Gather;
-  return dynamic ? mixHash(hash, indexOf(reader.id)) : hash;
-}
-
 }  // namespace
 
 const FusionGraph::Input* FusionGraph::Kernel::findInput(int node) const {
@@ -50,7 +42,7 @@ FusionGraph::FusionGraph(const Module& module, const std::vector<InstrId>& order
     for (size_t i = 0; i < instruction.operands.size(); ++i)
       node.reads.push_back({nodeOf(instruction.operands[i]),
                             static_cast<double>(cost.operandReads[i]) / elements,
-                            inPlace ? kSamePosition : hashIndexing(module, instruction, i)});
+                            inPlace ? kSamePosition : mixHash(indexOf(id), i)});
   }
 }
 

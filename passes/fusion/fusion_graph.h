@@ -23,7 +23,7 @@ class FusionGraph {
   struct Read {
     int node;
     double perElement;  // of the reader
-    uint64_t indexing;  // equal for equal maps from the reader's position; 0 if that is the same
+    uint64_t indexing;  // names the map from the reader's position; 0 if it keeps positions
   };
 
   struct Node {

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/timeline/step.h"
+
+namespace hloscope::test {
+
+using Words = std::vector<std::string>;
+
+// Checks one `// KEY: VALUE` line of a case against its step, and returns what is wrong, or
+// nothing. A result is the entry's root or an operand of its root tuple, by its name in the input.
+//
+//   expect: changed | unchanged          expect-failure: RULE
+//   expect-rule: RULE                    expect-no-rule: RULE
+//   expect-decision: NAME yes|no RULE    the first instruction that the decision names
+//   expect-text: TEXT                    expect-no-text: TEXT, printed without layouts or %
+//   expect-count: OPCODE N               live in the entry
+//   expect-count-everywhere: OPCODE N    and in what it calls
+//   expect-same-kernel: RESULT...        expect-kind: RESULT kInput
+//   expect-value: RESULT ELEMENT...      expect-before: NAME NAME
+//   expect-layout: NAME {0,1}            expect-operand-layout: NAME K {0,1}
+//   expect-peak-at-most: BYTES
+std::string checkExpectation(const Step& step, std::string_view key, const std::string& value);
+
+}  // namespace hloscope::test
