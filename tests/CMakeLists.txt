@@ -20,6 +20,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(core)
+add_subdirectory(core/analysis)
 add_subdirectory(passes)
 add_subdirectory(gpu)
 add_subdirectory(views)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/analysis/memory.h"
+#include "core/ir/tiling.h"
 #include "gpu/codegen/kernel.h"
 
 namespace hloscope::gpu {
@@ -80,9 +82,18 @@ Status checkScalarCallees(const Module& module, const Instruction& caller) {
   return {};
 }
 
+// Arrays are stored without their tiling, which only a bitcast could tell.
+Status checkUntiled(const Module& module, const Instruction& instruction) {
+  if (instruction.op == Op::Bitcast &&
+      (isTiled(instruction.shape) || isTiled(module.operand(instruction, 0).shape)))
+    return refuse(instruction, " of a tiled layout");
+  return {};
+}
+
 Status checkMember(const Module& module, const Instruction& instruction, std::string_view where) {
   if (!hasGenerator(module, instruction)) return refuse(instruction, where);
   HLO_CHECK(checkRunnableType(instruction));
+  HLO_CHECK(checkUntiled(module, instruction));
   return checkScalarCallees(module, instruction);
 }
 
@@ -101,6 +112,11 @@ Status checkRunnableType(const Instruction& instruction) {
 }
 
 Status checkGenerable(const Module& module, const Instruction& instruction) {
+  if (instruction.op == Op::Parameter || instruction.op == Op::Constant ||
+      forwardsBuffers(instruction)) {
+    HLO_CHECK(checkUntiled(module, instruction));
+    return checkRunnableType(instruction);
+  }
   if (instruction.op != Op::Fusion) return checkMember(module, instruction, "");
   for (const InstrId id : module[instruction.callees[0]].instructions)
     HLO_CHECK(

@@ -8,7 +8,7 @@ namespace hloscope::gpu {
 
 Status checkRunnableType(const Instruction& instruction);
 
-// The instruction as a kernel, with all that it calls.
+// An instruction of the entry computation, with all that it calls.
 Status checkGenerable(const Module& module, const Instruction& instruction);
 
 }  // namespace hloscope::gpu

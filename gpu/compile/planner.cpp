@@ -47,7 +47,7 @@ class Planner {
         memory_(module, program.plan) {}
 
   Status run() {
-    for (const InstrId id : memory_.order()) HLO_CHECK(checkRunnable(module_[id]));
+    for (const InstrId id : memory_.order()) HLO_CHECK(checkGenerable(module_, module_[id]));
     Plan& plan = program_.plan;
     for (const InstrId parameter : module_.entry().parameters)
       for (const ValueRef value : valuesOf(parameter))
@@ -65,12 +65,6 @@ class Planner {
   }
 
  private:
-  Status checkRunnable(const Instruction& instruction) const {
-    const bool isData = instruction.op == Op::Parameter || instruction.op == Op::Constant ||
-                        forwardsBuffers(instruction);
-    return isData ? checkRunnableType(instruction) : checkGenerable(module_, instruction);
-  }
-
   std::vector<ValueRef> valuesOf(InstrId id) const {
     std::vector<ValueRef> values(leafCount(module_[id].shape), {id});
     for (int64_t leaf = 0; leaf < std::ssize(values); ++leaf) values[leaf].leaf = leaf;

@@ -44,3 +44,6 @@ set(HLOSCOPE_COMMON_HEADERS
     <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <span> <string>
     <string_view> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
     <tl/expected.hpp>)
+
+# Qt 6.4's moc cannot parse <concepts>, which it skips when it lacks the compiler's feature macros.
+set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/run.h"
+
+namespace hloscope::test {
+
+// Empty if the target gives the interpreter's results, else what differs or went wrong. `compiled`
+// is `reference` itself, or what passes made of it. Without inputs, seeded random ones are used.
+std::string disagreement(const Module& reference, const Module& compiled, gpu::Target target,
+                         double tolerance, std::optional<std::vector<Literal>> inputs = {});
+
+// The same for HLO text as it stands, on both host and simt.
+std::string disagreement(const std::string& text, double tolerance = 1e-5,
+                         const std::optional<std::vector<Literal>>& inputs = {});
+
+}  // namespace hloscope::test
+
+#define HLOSCOPE_VERIFY_EMPTY(...)              \
+  do {                                          \
+    const std::string problem = (__VA_ARGS__);  \
+    QVERIFY2(problem.empty(), problem.c_str()); \
+  } while (false)
