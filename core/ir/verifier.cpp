@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/ir/call_nesting.h"
+#include "core/ir/name_table.h"
 #include "core/ir/rules/site.h"
 
 namespace hloscope {
@@ -46,14 +47,14 @@ class StructureCheck {
 
   Status checkComputation(CompId id) {
     const Computation& computation = module_[id];
-    std::unordered_set<std::string_view> names(computation.instructions.size());
+    NameTable names;
     size_t parameters = 0;
     for (const InstrId member : computation.instructions) {
       if (!module_.contains(member) || module_[member].parent != id || listed_[indexOf(member)])
         return fail("'{}' lists an instruction twice, or one that is not its own",
                     computation.name);
       const Instruction& instruction = module_[member];
-      if (!names.insert(instruction.name).second)
+      if (names.insert(instruction.name, member) != member)
         return failAt(instruction.span, "two instructions are called '{}'", instruction.name);
       if (const Status status = checkInstruction(instruction); !status)
         return rules::faultOf(instruction, status.error());

@@ -11,13 +11,16 @@
 namespace hloscope {
 namespace {
 
-template <typename Id>
-std::string suggestName(std::string_view word,
-                        const std::unordered_map<std::string_view, Id>& known) {
+std::string suggestInstruction(const Module& module, CompId computation, std::string_view word) {
   std::vector<std::string_view> names;
-  names.reserve(known.size());
-  for (const auto& entry : known) names.push_back(entry.first);
-  std::ranges::sort(names);
+  for (const InstrId id : module[computation].instructions) names.emplace_back(module[id].name);
+  return didYouMean(word, names);
+}
+
+std::string suggestComputation(const Module& module, std::string_view word) {
+  std::vector<std::string_view> names;
+  for (size_t index = 0; index < module.computationLimit(); ++index)
+    names.emplace_back(module[static_cast<CompId>(index)].name);
   return didYouMean(word, names);
 }
 
@@ -84,10 +87,9 @@ Result<Instruction*> ModuleBuilder::addInstruction(std::string_view name, Source
   Scope& scope = scopes_.back();
   Computation& computation = module_.mutableComputation(scope.id);
   const auto id = static_cast<InstrId>(module_.idLimit());
-  if (!name.empty())
-    if (const auto [holder, isNew] = scope.names.emplace(name, id); !isNew)
-      return failAt(where, "{} is already defined on line {}", quoted(name),
-                    module_[holder->second].span.line);
+  if (const InstrId holder = name.empty() ? id : scope.names.insert(name, id); holder != id)
+    return failAt(where, "{} is already defined on line {}", quoted(name),
+                  module_[holder].span.line);
   if (isRoot && computation.root != InstrId::None)
     return failAt(where, "the computation already has a ROOT, on line {}",
                   module_[computation.root].span.line);
@@ -115,8 +117,8 @@ Status ModuleBuilder::addControlPredecessor(Instruction& user, std::string_view 
 Status ModuleBuilder::addUse(Use use) {
   use.list->push_back(InstrId::None);
   Scope& scope = scopes_.back();
-  const auto found = scope.names.find(use.name);
-  if (found != scope.names.end() && found->second != use.user->id) return bind(use, found->second);
+  const InstrId found = scope.names.find(use.name);
+  if (found != InstrId::None && found != use.user->id) return bind(use, found);
   scope.forwardUses.push_back(std::move(use));
   return {};
 }
@@ -133,11 +135,11 @@ Status ModuleBuilder::bind(const Use& use, InstrId id) {
 
 Status ModuleBuilder::resolveForwardUses(const Scope& scope) {
   for (const Use& use : scope.forwardUses) {
-    const auto found = scope.names.find(use.name);
-    if (found == scope.names.end())
+    const InstrId found = scope.names.find(use.name);
+    if (found == InstrId::None)
       return failAt(in_.spanOf(use.name), "{} is not defined in this computation{}",
-                    quoted(use.name), suggestName(use.name, scope.names));
-    HLO_CHECK(bind(use, found->second));
+                    quoted(use.name), suggestInstruction(module_, scope.id, use.name));
+    HLO_CHECK(bind(use, found));
   }
   return {};
 }
@@ -157,7 +159,7 @@ Status ModuleBuilder::resolveCalls() {
     const auto found = computationNames_.find(call.name);
     if (found == computationNames_.end())
       return failAt(in_.spanOf(call.name), "there is no computation called {}{}", quoted(call.name),
-                    suggestName(call.name, computationNames_));
+                    suggestComputation(module_, call.name));
     call.caller->callees[call.position] = found->second;
   }
   return {};

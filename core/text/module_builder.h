@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/ir/module.h"
+#include "core/ir/name_table.h"
 #include "core/text/scanner.h"
 
 namespace hloscope {
@@ -54,7 +55,7 @@ class ModuleBuilder {
   };
   struct Scope {
     CompId id;
-    std::unordered_map<std::string_view, InstrId> names;
+    NameTable names;
     std::vector<Use> forwardUses;
   };
 

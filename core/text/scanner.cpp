@@ -142,6 +142,10 @@ Status Scanner::appendGroup(std::string& out) {
       return failAt(spanOf(open), "this '{}' is still open at the end of the file", open);
     if (peek() == '"') {
       HLO_CHECK(appendString(out));
+    } else if (isWordPart(peek())) {
+      const size_t length = runLength(rest_, isWordPart);
+      out += rest_.substr(0, length);
+      rest_.remove_prefix(length);
     } else if (const size_t blank = blankLength(rest_); blank > 0) {
       out += ' ';
       rest_.remove_prefix(blank);

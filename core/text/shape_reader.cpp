@@ -11,6 +11,7 @@
 namespace hloscope {
 namespace {
 
+constexpr size_t kUsualRank = 3;
 constexpr int kMaxDynamicRank = std::numeric_limits<decltype(Shape::dynamicDims)>::digits;
 
 Result<ElementType> readElementType(Scanner& in) {
@@ -37,6 +38,7 @@ Status readDimension(Scanner& in, Shape& shape) {
     shape.dynamicDims |= uint64_t{1} << shape.rank();
   }
   if (in.peek() == '-') return in.expected("a dimension size of 0 or more");
+  shape.dims.reserve(kUsualRank);
   shape.dims.push_back(HLO_TRY(in.integer("a dimension size")));
   return {};
 }
