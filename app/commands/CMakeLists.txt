@@ -1,6 +1,6 @@
 add_library(hloscope_commands STATIC check.cpp compile.cpp input.cpp json_reports.cpp opt.cpp print.cpp
             run.cpp runnable.cpp timings_report.cpp)
 target_link_libraries(hloscope_commands
-                      PUBLIC hloscope_core $<TARGET_NAME_IF_EXISTS:hloscope_passes> $<TARGET_NAME_IF_EXISTS:hloscope_gpu>
+                      PUBLIC hloscope_core hloscope_passes hloscope_gpu
                       PRIVATE nlohmann_json::nlohmann_json)
 target_precompile_headers(hloscope_commands PRIVATE ${HLOSCOPE_COMMON_HEADERS})
