@@ -97,14 +97,37 @@ void Editor::update(InstrId id, const std::function<void(Instruction&)>& change)
   apply(edit::SetInstruction{id, std::make_shared<const Instruction>(std::move(next))});
 }
 
+void Editor::replaceOperand(InstrId user, InstrId from, InstrId to) {
+  constexpr size_t kWide = 128;
+  if (module_[user].operands.size() >= kWide) return apply(edit::ReplaceOperand{user, from, to});
+  update(user, [&](Instruction& next) { std::ranges::replace(next.operands, from, to); });
+}
+
+// A pass may replace each of the thousands of operands of a training step's result in turn. A new
+// record every time would take quadratic time and memory.
+void Editor::replaceInWide(const edit::ReplaceOperand& change) {
+  std::shared_ptr<Instruction>& own = wide_[change.user];
+  // More holders than this editor and its module means that a snapshot has it.
+  if (own != module_.record(change.user) || own.use_count() > 2) {
+    retired_.push_back(module_.record(change.user));
+    own = std::make_shared<Instruction>(module_[change.user]);
+    module_.setInstruction(change.user, own);
+  }
+  if (change.from == change.to || std::ranges::count(own->operands, change.from) == 0) return;
+  if (std::ranges::count(own->operands, change.to) == 0)
+    users_[indexOf(change.to)].push_back(change.user);
+  std::erase(users_[indexOf(change.from)], change.user);
+  std::ranges::replace(own->operands, change.from, change.to);
+  touch(own->parent);
+}
+
 void Editor::replaceUses(InstrId from, InstrId to) {
   if (from == to) return;
   // Emptying the list from its back keeps this linear; the users keep their order on `to`.
   const std::vector<InstrId> affected = users_[indexOf(from)];
   std::ranges::reverse(users_[indexOf(from)]);
   for (const InstrId user : affected)
-    if (user != to)
-      update(user, [&](Instruction& next) { std::ranges::replace(next.operands, from, to); });
+    if (user != to) replaceOperand(user, from, to);
   if (isRoot(from)) setRoot(module_[from].parent, to);
   link({from, to, LineageLink::Kind::Replaced});
 }
@@ -183,6 +206,8 @@ bool Editor::hasSideEffect(InstrId id) const {
 void Editor::apply(Edit edit) {
   if (const auto* set = std::get_if<edit::SetInstruction>(&edit)) {
     setInstruction(set->id, set->record);
+  } else if (const auto* replaced = std::get_if<edit::ReplaceOperand>(&edit)) {
+    replaceInWide(*replaced);
   } else if (const auto* added = std::get_if<edit::AddComputation>(&edit)) {
     module_.setComputation(added->id, Computation{.name = added->name});
     computationNames_.hold(added->name);

@@ -18,6 +18,9 @@ struct SetInstruction {
   InstrId id;
   InstructionPtr record;  // null removes it
 };
+struct ReplaceOperand {
+  InstrId user, from, to;
+};
 struct AddComputation {
   CompId id;
   std::string name;
@@ -38,8 +41,8 @@ struct SetHeader {
 };
 }  // namespace edit
 
-using Edit = std::variant<edit::SetInstruction, edit::AddComputation, edit::RemoveComputation,
-                          edit::SetRoot, edit::SetOrder, edit::SetHeader>;
+using Edit = std::variant<edit::SetInstruction, edit::ReplaceOperand, edit::AddComputation,
+                          edit::RemoveComputation, edit::SetRoot, edit::SetOrder, edit::SetHeader>;
 
 // `to` carries on all or part of what `from` did.
 struct LineageLink {
@@ -55,7 +58,8 @@ struct LineageLink {
 // Changes a module, keeping its users up to date and a journal of edits and lineage.
 //
 // A reference to an Instruction stays valid as long as the editor, but shows the instruction as
-// it was when the reference was taken. A span of users is invalid after any change.
+// it was when the reference was taken; only the operands of a very wide instruction may be newer.
+// A span of users is invalid after any change.
 class Editor {
  public:
   explicit Editor(Module module);
@@ -78,6 +82,8 @@ class Editor {
   // is renamed if its name is not unique in the module.
   void update(InstrId id, const std::function<void(Instruction&)>& change);
 
+  // In every position where `user` has it.
+  void replaceOperand(InstrId user, InstrId from, InstrId to);
   // Points every user of `from`, except `to` itself, at `to`, which also takes over as root.
   void replaceUses(InstrId from, InstrId to);
   // Gives the control predecessors and successors of `from` to `to`.
@@ -122,6 +128,7 @@ class Editor {
   };
 
   void setInstruction(InstrId id, const InstructionPtr& record);
+  void replaceInWide(const edit::ReplaceOperand& change);
   void touch(CompId computation);
   // Built on first use, since many passes never make a name.
   Names& instructionNames();
@@ -135,6 +142,7 @@ class Editor {
   std::optional<Names> instructionNames_;
   Names computationNames_;
   std::vector<InstructionPtr> retired_;
+  std::unordered_map<InstrId, std::shared_ptr<Instruction>> wide_;  // records that may be changed
   std::vector<Edit> edits_;
   std::vector<LineageLink> lineage_;
 };
