@@ -117,10 +117,7 @@ void redirect(Editor& editor, const Readers& readers, InstrId fusion, const Dims
   const InstrId whole = readers.shape.isTuple()
                             ? editor.add(parent, makeOp(Op::Tuple, readers.shape, parts), fusion)
                             : parts[0];
-  for (const InstrId user : readers.whole)
-    editor.update(user, [&](Instruction& next) {
-      std::ranges::replace(next.operands, readers.value, whole);
-    });
+  for (const InstrId user : readers.whole) editor.replaceOperand(user, readers.value, whole);
   if (readers.isRoot) editor.setRoot(parent, whole);
 }
 

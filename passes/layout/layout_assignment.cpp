@@ -66,8 +66,10 @@ class Assigner {
     if (gate_.failed()) return;
     for (const InstrId id : slots.order()) write(slots, id);
     const InstrId root = module_[computation].root;
-    if (const InstrId copy = satisfy(slots, slots.results(), root); copy != root)
+    if (const InstrId copy = satisfy(slots, slots.results(), root); copy != root) {
       editor_.setRoot(computation, copy);
+      editor_.removeIfUnused(root);
+    }
     if (const auto fault = checkLayouts(module_, computation))
       gate_.fail(
           no(kCheckFailed, {fault->instruction}, {{"problem", std::string(fault->problem)}}));
@@ -117,6 +119,8 @@ class Assigner {
     }
     if (next.shape != old.shape || next.operands != old.operands)
       editor_.update(id, [&](Instruction& instruction) { instruction = std::move(next); });
+    // A tuple that had to be put together again.
+    for (const InstrId operand : old.operands) editor_.removeIfUnused(operand);
     if (old.op == Op::Fusion && !keepsWrittenLayouts(editor_, old)) assignBody(module_[id]);
     if (old.op == Op::Send || old.op == Op::Recv) recordChannel(module_[id]);
   }

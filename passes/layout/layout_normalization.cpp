@@ -189,9 +189,7 @@ class Normalizer {
 
   // Like Editor::replaceUses, but spares the instructions that lead from `old` to `value`.
   void redirect(InstrId old, const std::vector<InstrId>& users, InstrId value) {
-    for (const InstrId user : users)
-      editor_.update(user,
-                     [&](Instruction& next) { std::ranges::replace(next.operands, old, value); });
+    for (const InstrId user : users) editor_.replaceOperand(user, old, value);
     if (editor_.isRoot(old)) editor_.setRoot(at_->parent, value);
   }
 

@@ -25,6 +25,7 @@ void Site::change(Op op, std::vector<InstrId> operands, Attributes attrs) const 
     next.op = op;
     next.operands = std::move(operands);
     next.attrs = std::move(attrs);
+    next.callees.clear();
   });
 }
 

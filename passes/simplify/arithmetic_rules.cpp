@@ -26,6 +26,9 @@ constexpr Rule kReciprocal{"simplify.exact-reciprocal",
 constexpr Rule kInexactReciprocal{"simplify.inexact-reciprocal",
                                   "{0} stays a division, because the reciprocal of {value} would "
                                   "have to be rounded."};
+constexpr Rule kSingleTerm{"simplify.single-term",
+                           "Each result of the reduction {0} has one term, so it is an elementwise "
+                           "{opcode} with the initial value."};
 constexpr Rule kBeforeBroadcast{"simplify.before-broadcast",
                                 "Every operand of {0} is a broadcast, so it moves in front of them "
                                 "and computes {after} elements in place of {before}."};
@@ -122,6 +125,25 @@ Match simplifyRoundTrip(const Site& site) {
   return site.forward(kUndone, original.id);
 }
 
+// JAX's gradients sum over dimensions of size 1 to drop them.
+Match simplifyReduce(const Site& site) {
+  const Module& module = site.editor.module();
+  const Instruction& combine = module.root(site.at.callees[0]);
+  if (site.operand(0).shape.elementCount() != site.at.shape.elementCount() ||
+      facts(combine.op).kind != OpKind::Elementwise || !combine.callees.empty() ||
+      combine.operands != module[site.at.callees[0]].parameters ||
+      site.operand(0).shape.type != site.at.shape.type ||
+      site.operand(1).shape.type != site.at.shape.type)
+    return std::nullopt;
+  return Simplification{yes(kSingleTerm, {site.at.id}, {opcodeFact(combine)}), [site, &combine] {
+                          const Shape& shape = site.at.shape;
+                          const InstrId initial = site.addBroadcast(site.at.operands[1], shape);
+                          const InstrId terms =
+                              site.add(makeOp(Op::Reshape, shape, {site.at.operands[0]}));
+                          site.change(combine.op, {initial, terms}, combine.attrs);
+                        }};
+}
+
 // The operand that all the others are like, leaving aside broadcasts of scalars: a broadcast along
 // the same dimensions, or a reshape that adds the same dimensions of size 1. Null if there is none.
 const Instruction* findCommonMovement(const Site& site) {
@@ -163,6 +185,7 @@ void swapWithMovement(const Site& site, const Instruction& movement, const Shape
 Match simplifyArithmetic(const Site& site) {
   const Op op = site.at.op;
   if (op == Op::Select) return simplifySelect(site);
+  if (op == Op::Reduce) return simplifyReduce(site);
   if (op == Op::Negate || op == Op::Not || op == Op::Convert) return simplifyRoundTrip(site);
   if (facts(op).kind != OpKind::Elementwise || facts(op).operands != 2) return std::nullopt;
   Match right = simplifyWithConstant(site, 1);

@@ -148,6 +148,21 @@ class PipelineTest : public QObject {
     QCOMPARE(summarize(*steps.back()->module, h100()).kernels, 30000 / 512 + 1);
   }
 
+  void aWideResultIsNotCopiedForEachRewrite() {
+    const ModulePtr module = entryOf(repeat(300,
+                                            "k{0} = f32[4096] parameter({0})\na{0} = f32[4096] "
+                                            "abs(k{0})\nv{0} = f32[4096] sine(a{0})") +
+                                     "ROOT out = (" + repeat(300, "f32[4096],") +
+                                     "f32[4096]) tuple(" + repeat(300, "v{0},") + "v1)\n");
+    const StepPtr step = runSteps(module, only({"priority-fusion"})).back();
+    HLOSCOPE_VERIFY_NONE(findFault(*step));
+    QCOMPARE(summarize(*step->module, h100()).kernels, 300);
+    QVERIFY(std::ranges::none_of(step->edits, [&](const Edit& change) {
+      const auto* set = std::get_if<edit::SetInstruction>(&change);
+      return set != nullptr && set->id == module->entry().root;
+    }));
+  }
+
   void aDeepStencilDoesNotExplode() {
     const ModulePtr module = entryOf(repeat(200,
                                             "r{0} = f32[4096] reverse(v{1}), dimensions={{0}}\n"

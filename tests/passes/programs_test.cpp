@@ -52,8 +52,8 @@ class ProgramsTest : public QObject {
         if (!step->changed()) continue;
         const auto result = evaluate(*step->module, workload.inputs(*small));
         HLOSCOPE_VERIFY_OK(result);
-        const std::string fault =
-            test::mismatch(flatten(*result), workload.outputs(*small), workload.rtol, workload.atol);
+        const std::string fault = test::mismatch(flatten(*result), workload.outputs(*small),
+                                                 workload.rtol, workload.atol);
         QVERIFY2(fault.empty(),
                  fmt::format("{}, {}: {}", workload.name, step->pass, fault).c_str());
       }
