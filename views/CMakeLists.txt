@@ -8,8 +8,8 @@ add_library(hloscope_views STATIC
             export/image_file.cpp export/picture.cpp
             fusions/fusion_sheet.cpp
             graph/arrangement.cpp graph/graph_canvas.cpp graph/graph_view.cpp graph/graphviz.cpp
-            graph/layout_client.cpp graph/outline.cpp graph/scene.cpp graph/scene_builder.cpp
-            graph/scene_painter.cpp
+            graph/layout_client.cpp graph/minimap.cpp graph/outline.cpp graph/scene.cpp
+            graph/scene_builder.cpp graph/scene_painter.cpp
             inspector/history.cpp inspector/inspection.cpp inspector/inspector.cpp
             kernels/kernel_model.cpp kernels/kernel_report.cpp kernels/kernel_sheet.cpp
             kernels/kernel_view.cpp

@@ -36,16 +36,21 @@ QLineEdit:focus { border-color: @accent; }
 QLineEdit QToolButton { border: none; padding: 0; }
 #heading { font-weight: bold; padding: 8px 7px 7px; }
 QTabWidget::pane { border: none; border-top: 1px solid @rule; }
-QTabBar::tab { padding: 7px 12px 6px; color: @muted; border-bottom: 2px solid transparent; }
+QTabBar::tab { padding: 8px 12px 7px; color: @muted; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: @ink; }
 QTabBar::tab:selected { color: @ink; border-bottom-color: @accent; }
 QHeaderView { background: @paper; }
-QHeaderView::section { background: @paper; color: @muted; border: none; border-bottom: 1px solid @rule; padding: 4px 4px; }
-QTableView QHeaderView::section { padding: 4px 12px; }
+QHeaderView::section { background: @paper; color: @muted; border: none; border-bottom: 1px solid @rule; padding: 4px 6px; }
+QTableView QHeaderView::section { padding: 4px 9px; }
 QTableView, QTreeView, QTextBrowser { border: none; border-top: 1px solid @rule; outline: none; }
-QTableView::item { padding: 0 9px; }
-QTreeView::item { padding: 3px 2px; }
+QTableView::item { border: 0; padding: 0 6px; }
+QTreeView::item { border: 0; padding: 3px 3px; }
+QTreeView::item:first { padding-left: 7px; }
+QTreeView::item:last { padding-right: 6px; }
+QTreeView QHeaderView::section:first { padding-left: 10px; }
+QTreeView QHeaderView::section:last { padding-right: 10px; }
 QTableView::item:selected, QTreeView::item:selected { background: @selected; color: @ink; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QScrollBar { background: @paper; }
 QScrollBar:vertical { width: 11px; }
 QScrollBar:horizontal { height: 11px; }
@@ -86,6 +91,12 @@ void exitIfFatal(QtMsgType type, const QMessageLogContext& /*context*/, const QS
   std::_Exit(kExitBadInput);
 }
 
+// Without a screen, Qt only warns of what its offscreen platform lacks.
+void dropWarnings(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+  if (type == QtCriticalMsg || type == QtFatalMsg)
+    fmt::print(stderr, "hloscope: error: {}\n", message.toStdString());
+}
+
 }  // namespace
 
 Result<std::unique_ptr<QApplication>> startApplication(Display display) {
@@ -103,7 +114,7 @@ Result<std::unique_ptr<QApplication>> startApplication(Display display) {
   static std::array<char*, 2> argv{name.data(), nullptr};
   const QtMessageHandler previous = qInstallMessageHandler(exitIfFatal);
   auto application = std::make_unique<QApplication>(argc, argv.data());
-  qInstallMessageHandler(previous);
+  qInstallMessageHandler(display == Display::Offscreen ? dropWarnings : previous);
   // Qt has just adopted the user's locale, in which HLO's numbers might not read or print.
   std::setlocale(LC_NUMERIC, "C");
   applyLook(*application);

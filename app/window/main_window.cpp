@@ -84,7 +84,6 @@ void MainWindow::buildCentre() {
 }
 
 void MainWindow::buildDocks() {
-  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   for (const auto& [title, view, area] : {std::tuple<const char*, QWidget*, Qt::DockWidgetArea>(
                                               "Timeline", timeline_, Qt::LeftDockWidgetArea),
                                           {"Inspector", inspector_, Qt::RightDockWidgetArea},

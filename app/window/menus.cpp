@@ -13,13 +13,23 @@
 namespace hloscope {
 namespace {
 
-QAction* add(QMenu& menu, const QString& text, const QList<QKeySequence>& keys,
-             std::function<void()> act, const QString& icon = {}) {
+constexpr const char* kNeedsFile = "needsFile";
+
+QAction* addAlways(QMenu& menu, const QString& text, const QList<QKeySequence>& keys,
+                   std::function<void()> act, const QString& icon = {}) {
   QAction* action = menu.addAction(text);
   action->setShortcuts(keys);
   if (!icon.isEmpty()) action->setIcon(QIcon(":/icons/" + icon + ".svg"));
   if (!keys.isEmpty()) action->setToolTip(action->iconText() + " (" + keyText(keys.front()) + ")");
   QObject::connect(action, &QAction::triggered, &menu, std::move(act));
+  return action;
+}
+
+// For what needs an open file.
+QAction* add(QMenu& menu, const QString& text, const QList<QKeySequence>& keys,
+             std::function<void()> act, const QString& icon = {}) {
+  QAction* action = addAlways(menu, text, keys, std::move(act), icon);
+  action->setProperty(kNeedsFile, true);
   return action;
 }
 
@@ -37,21 +47,28 @@ void MainWindow::buildMenus() {
   buildRunMenu(tools);
   buildHelpMenu();
   addSearch(tools);
+
+  for (QAction* action : findChildren<QAction*>()) {
+    if (!action->property(kNeedsFile).toBool()) continue;
+    action->setEnabled(false);
+    connect(&session_, &Session::opened, action, [action] { action->setEnabled(true); });
+  }
 }
 
 void MainWindow::buildFileMenu(QToolBar& tools) {
   QMenu& menu = *menuBar()->addMenu("&File");
-  tools.addAction(add(menu, "&Open…", {{"Ctrl+O"}}, [this] { askToOpen(); }, "open"));
+  tools.addAction(addAlways(menu, "&Open…", {{"Ctrl+O"}}, [this] { askToOpen(); }, "open"));
   QMenu& examples = *menu.addMenu("Open E&xample");
   for (const QFileInfo& example : QDir(":/examples").entryInfoList())
-    add(examples, example.baseName(), {}, [this, example] { session_.open(example.filePath()); });
-  add(menu, "&Reload", {{"F5"}}, [this] { session_.reload(); });
+    addAlways(examples, example.baseName(), {},
+              [this, example] { session_.open(example.filePath()); });
+  addAlways(menu, "&Reload", {{"F5"}}, [this] { session_.reload(); });
   menu.addSeparator();
   QAction* save = add(menu, "&Export…", {{"Ctrl+E"}}, [this] { askToExport(); }, "export");
   tools.addAction(save);
   tools.addSeparator();
   menu.addSeparator();
-  add(menu, "&Close Window", {{"Ctrl+W"}, {"Ctrl+Q"}}, [this] { close(); });
+  addAlways(menu, "&Close Window", {{"Ctrl+W"}, {"Ctrl+Q"}}, [this] { close(); });
 }
 
 void MainWindow::buildStepMenu(QToolBar& tools) {
@@ -115,7 +132,7 @@ void MainWindow::buildRunMenu(QToolBar& tools) {
       add(menu, "&Run Final Module", {{"Ctrl+R"}}, start(&RunController::runFinal), "run");
   run->setIconText("Run");
   add(menu, "Run This &Step", {{"Ctrl+Shift+R"}}, start(&RunController::runCurrent));
-  QAction* cancel = add(menu, "&Cancel Run", {{"Ctrl+."}}, [this] { runs_->cancel(); });
+  QAction* cancel = addAlways(menu, "&Cancel Run", {{"Ctrl+."}}, [this] { runs_->cancel(); });
   cancel->setEnabled(false);
   connect(runs_, &RunController::changed, cancel,
           [this, cancel] { cancel->setEnabled(runs_->busy()); });
@@ -135,8 +152,8 @@ void MainWindow::buildRunMenu(QToolBar& tools) {
 
 void MainWindow::buildHelpMenu() {
   QMenu& menu = *menuBar()->addMenu("&Help");
-  add(menu, "&Keys", {{"?"}}, [this] { showKeys(*this); });
-  add(menu, "&About hloscope", {}, [this] { showAbout(*this); });
+  addAlways(menu, "&Keys", {{"?"}}, [this] { showKeys(*this); });
+  addAlways(menu, "&About hloscope", {}, [this] { showAbout(*this); });
 }
 
 void MainWindow::addSearch(QToolBar& tools) {

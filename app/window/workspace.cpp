@@ -2,7 +2,6 @@
 
 #include <QActionGroup>
 #include <QBoxLayout>
-#include <QTabBar>
 #include <QToolButton>
 #include <array>
 
@@ -42,7 +41,7 @@ void Workspace::buildSideSwitch() {
   auto* corner = new QWidget;
   corner->setObjectName("sides");
   auto* row = new QHBoxLayout(corner);
-  row->setContentsMargins(0, 0, 8, 4);
+  row->setContentsMargins(0, 4, 8, 4);
   row->setSpacing(2);
   for (const auto& [sides, title, key] : {std::tuple(Sides::Before, "Before", Qt::Key_B),
                                           {Sides::After, "After", Qt::Key_A},

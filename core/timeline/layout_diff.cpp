@@ -1,25 +1,38 @@
 #include "core/timeline/layout_diff.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
 
 namespace hloscope {
 namespace {
 
 using Kind = LayoutChange::Kind;
 
-// For each instruction, the first accepted decision that has it as its subject, or failing that
-// the first that names it at all.
-std::unordered_map<InstrId, size_t> indexDecisions(std::span<const Decision> decisions) {
-  std::unordered_map<InstrId, size_t> found;
-  for (size_t index = 0; index < decisions.size(); ++index)
-    if (decisions[index].accepted && !decisions[index].instructions.empty())
-      found.try_emplace(decisions[index].instructions.front(), index);
-  for (size_t index = 0; index < decisions.size(); ++index)
-    if (decisions[index].accepted)
-      for (const InstrId id : decisions[index].instructions) found.try_emplace(id, index);
-  return found;
-}
+// Finds the accepted decision behind a layout. An instruction has one for each array that it
+// reads or writes, and the fact "what" says which.
+class DecisionIndex {
+ public:
+  explicit DecisionIndex(std::span<const Decision> decisions) {
+    for (size_t index = 0; index < decisions.size(); ++index) {
+      const Decision& decision = decisions[index];
+      if (!decision.accepted || decision.instructions.empty()) continue;
+      const InstrId subject = decision.instructions.front();
+      first_.try_emplace({subject, ""}, index);
+      const auto what = std::ranges::find(decision.facts, "what", &Fact::name);
+      if (what != decision.facts.end()) first_.try_emplace({subject, toString(*what)}, index);
+    }
+  }
+
+  std::optional<size_t> find(InstrId id, int64_t leaf) const {
+    for (const std::string& what :
+         {fmt::format("array {} of its result", leaf), std::string("its result"), std::string()})
+      if (const auto found = first_.find({id, what}); found != first_.end()) return found->second;
+    return std::nullopt;
+  }
+
+ private:
+  std::map<std::pair<InstrId, std::string>, size_t> first_;
+};
 
 std::optional<Kind> classify(const Shape& from, const Shape& to) {
   if (!from.isArray() || !to.isArray() || from.layout == to.layout) return std::nullopt;
@@ -54,11 +67,11 @@ std::vector<LayoutChange> diffLayouts(const Module& before, const Module& after,
       addChanges(before, after, diff, after[id], changes);
   if (changes.empty()) return changes;
 
-  const std::unordered_map<InstrId, size_t> deciding = indexDecisions(decisions);
+  const DecisionIndex index(decisions);
   for (LayoutChange& change : changes) {
-    auto found = deciding.find(change.instruction);
-    if (found == deciding.end()) found = deciding.find(diff.originOf(change.instruction));
-    if (found != deciding.end()) change.decision = found->second;
+    change.decision = index.find(change.instruction, change.leaf);
+    if (!change.decision)
+      change.decision = index.find(diff.beforeOf(change.instruction), change.leaf);
   }
   std::ranges::stable_partition(
       changes, [](const LayoutChange& change) { return change.kind == Kind::CopyInserted; });

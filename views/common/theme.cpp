@@ -3,6 +3,7 @@
 #include <QFontInfo>
 #include <QFontMetricsF>
 #include <QPainter>
+#include <QPainterPath>
 #include <array>
 
 namespace hloscope::views {
@@ -115,13 +116,20 @@ double drawLabel(QPainter& painter, const QRectF& box, const QString& text, Face
   return width;
 }
 
-void drawBadge(QPainter& painter, const QPointF& centre, Mark mark, double radius) {
+void drawBadge(QPainter& painter, const QPointF& centre, Mark mark, double scale) {
   if (mark == Mark::None) return;
   painter.setPen(QPen(color::kPaper, 1));
   painter.setBrush(colorOf(mark));
-  painter.drawEllipse(centre, radius, radius);
-  drawLabel(painter, QRectF(centre - QPointF(10, 10.5), QSizeF(20, 20)), glyphOf(mark), Face::Bold,
-            color::kPaper, Qt::AlignHCenter);
+  painter.drawEllipse(centre, 9 * scale, 9 * scale);
+  // Drawn by hand, because at this size a font's tilde cannot be told from its minus.
+  QPainterPath glyph({-4.5, mark == Mark::Changed ? 1.5 : 0});
+  if (mark == Mark::Changed)
+    glyph.cubicTo({-1.5, -8}, {1.5, 8}, {4.5, -1.5});
+  else
+    glyph.lineTo(4.5, 0);
+  if (mark == Mark::Added) glyph.addPolygon(QList<QPointF>{{0, -4.5}, {0, 4.5}});
+  painter.strokePath(QTransform(scale, 0, 0, scale, centre.x(), centre.y()).map(glyph),
+                     QPen(color::kPaper, 1.9 * scale, Qt::SolidLine, Qt::RoundCap));
 }
 
 void drawBox(QPainter& painter, const QRectF& box, const QColor& fill, const QColor& border,

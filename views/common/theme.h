@@ -47,7 +47,7 @@ double textWidth(const QString& text, Face face);
 double drawLabel(QPainter& painter, const QRectF& box, const QString& text, Face face,
                  const QColor& ink, Qt::Alignment alignment = Qt::AlignLeft);
 // The round +, − or ~, so that colour is never the only sign of a change.
-void drawBadge(QPainter& painter, const QPointF& centre, Mark mark, double radius = 8);
+void drawBadge(QPainter& painter, const QPointF& centre, Mark mark, double scale = 1);
 void drawBox(QPainter& painter, const QRectF& box, const QColor& fill, const QColor& border,
              double borderWidth = 1);
 void drawArrowHead(QPainter& painter, const QPointF& from, const QPointF& tip, const QColor& ink);

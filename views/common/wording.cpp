@@ -1,6 +1,7 @@
 #include "views/common/wording.h"
 
 #include <QLocale>
+#include <algorithm>
 
 #include "core/support/units.h"
 
@@ -51,6 +52,13 @@ QString fromTo(const QString& was, const QString& is) { return was == is ? is : 
 
 QString stepTitle(size_t index, const Step& step) {
   return QString("Step %1, ").arg(index) + shown(step.pass);
+}
+
+QString shapeText(const Shape& shape, qsizetype limit) {
+  const std::vector<Shape>& parts = shape.elements;
+  if (parts.size() < 2 || std::ranges::count(parts, parts.front()) != std::ssize(parts))
+    return shown(toString(shape), limit);
+  return shown(fmt::format("{} × {}", parts.size(), toString(parts.front())), limit);
 }
 
 QString operationText(const Instruction& instruction) {

@@ -24,7 +24,9 @@ QString signedNumber(int64_t change);                   // "+3", "−12"; empty 
 QString signedBytes(int64_t change);                    // "−1.50 MiB"; empty for 0
 QString fromTo(const QString& was, const QString& is);  // "4 → 1", or "4" if they are equal
 
-QString stepTitle(size_t index, const Step& step);      // "Step 12, priority-fusion"
+QString stepTitle(size_t index, const Step& step);  // "Step 12, priority-fusion"
+// A tuple of equal arrays is "4 × f32[8]{0}".
+QString shapeText(const Shape& shape, qsizetype limit);
 QString operationText(const Instruction& instruction);  // "parameter 0", "fusion kLoop"
 
 }  // namespace hloscope::views

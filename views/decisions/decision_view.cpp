@@ -120,12 +120,16 @@ void DecisionView::showRows(std::vector<size_t> rows) {
   table_->resizeColumnToContents(DecisionModel::Verdict);
   table_->resizeColumnToContents(DecisionModel::RuleId);
   showScrubbing();
+  table_->doItemsLayout();
+  // What a pass did is often a few lines among many refusals.
+  for (int row = 0; row < model_.rowCount(); ++row)
+    if (model_.decisionAt(row).accepted)
+      return table_->scrollTo(model_.index(row, 0), QTableView::PositionAtTop);
 }
 
 void DecisionView::advance(int direction) {
   const QModelIndexList chosen = table_->selectionModel()->selectedRows();
-  const int row = chosen.empty() ? (direction > 0 ? 0 : model_.rowCount() - 1)
-                                 : chosen.front().row() + direction;
+  const int row = chosen.empty() ? table_->rowAt(0) : chosen.front().row() + direction;
   if (row >= 0 && row < model_.rowCount()) table_->selectRow(row);
 }
 

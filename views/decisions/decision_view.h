@@ -25,7 +25,7 @@ class DecisionView : public QWidget {
   void advance(int direction);  // to the next (+1) or previous (-1) decision
   const DecisionModel& model() const { return model_; }
 
-  QSize sizeHint() const override { return {600, 190}; }
+  QSize sizeHint() const override { return {600, std::min(window()->height() / 5, 200)}; }
 
  Q_SIGNALS:
   void scrubbed(size_t rewrites);

@@ -149,13 +149,14 @@ void FusionSheet::paintSources(QPainter& painter, const Row& row, const Exposure
     }
     const Instruction& kernel = module[sources[index].kernel];
     const QColor ink = drawKernelBox(painter, box, kernel, exposure.isSelected(kernel.id));
-    const QRectF line(box.left() + 9, box.top() + 4, box.width() - 18, 15);
+    QRectF line(box.left() + 9, box.top() + 4, box.width() - 18, 15);
+    drawLabel(painter, line, shown(kernel.name), Face::Bold, ink);
+    line.translate(0, 15);
     const double taken =
         drawLabel(painter, line, duplicated ? "duplicated" : bytesText(sources[index].bytes),
                   Face::Small, ink, Qt::AlignRight);
-    drawLabel(painter, line.adjusted(0, 0, -taken - 8, 0), shown(kernel.name), Face::Bold, ink);
-    drawLabel(painter, line.translated(0, 15), tally(module, kernelMembers(module, kernel.id)),
-              Face::Small, ink);
+    drawLabel(painter, line.adjusted(0, 0, -taken - 8, 0),
+              tally(module, kernelMembers(module, kernel.id)), Face::Small, ink);
   }
   drawArrowHead(painter, tip - QPointF(1, 0), tip, color::kFaint);
 }
@@ -173,8 +174,7 @@ void FusionSheet::paintKernel(QPainter& painter, const Row& row, const Exposure&
   const QRectF line(row.kernel.left() + 11, row.kernel.top() + 6, row.kernel.width() - 22, 16);
   drawLabel(painter, line, shown(kernel.name), Face::Bold, ink);
   drawLabel(painter, line.translated(0, 16), kind, Face::Small, ink);
-  drawLabel(painter, line.translated(0, 32), shown(toString(kernel.shape, false)), Face::Small,
-            ink);
+  drawLabel(painter, line.translated(0, 32), shapeText(kernel.shape, 200), Face::Small, ink);
   drawLabel(painter, line.translated(0, 48), work, Face::Small, ink);
   drawBadge(painter, row.kernel.topLeft(), comparison_->after.markOf(kernel.id));
 }
@@ -183,7 +183,7 @@ void FusionSheet::paintTraffic(QPainter& painter, const Row& row) const {
   const KernelChange& change = row.change;
   QRectF line(row.traffic.topLeft(), QSizeF(row.traffic.width(), 20));
   QString saving = change.bytesSaved() == 0 ? "No change" : signedBytes(-change.bytesSaved());
-  if (change.bytesBefore > 0 && change.bytesSaved() > 0)
+  if (change.bytesSaved() > change.bytesBefore / 100)
     saving += QString("  (%1%)").arg(
         100.0 * static_cast<double>(change.bytesSaved()) / static_cast<double>(change.bytesBefore),
         0, 'f', 0);

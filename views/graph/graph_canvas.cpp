@@ -15,10 +15,10 @@
 namespace hloscope::views {
 namespace {
 
-constexpr double kCaptionHeight = 28;
+constexpr double kCaptionHeight = 28, kNoteHeight = 22;
 constexpr double kMaxZoom = 4, kMaxFitZoom = 1.1;
 // A graph that fits only below the first is opened at the second, on the part that matters.
-constexpr double kLegibleZoom = 0.5, kReadingZoom = 0.8;
+constexpr double kLegibleZoom = 0.45, kReadingZoom = 0.75;
 
 std::vector<int> nodesOf(const Scene& scene, std::span<const InstrId> ids) {
   std::vector<int> nodes;
@@ -36,9 +36,11 @@ const SceneNode& pointOfInterest(const Scene& scene) {
   });
 }
 
-// Moves a span of the scene so that it leaves no gap at either end of the stage, or is centred.
-double withoutGaps(double offset, double length, double stageStart, double stageLength) {
-  if (length <= stageLength) return stageStart + (stageLength - length) / 2;
+// Moves a span of the scene so that it leaves no gap at either end of the stage. If it is too
+// short for that, `slack` is the share of the gap that goes before it.
+double withoutGaps(double offset, double length, double stageStart, double stageLength,
+                   double slack) {
+  if (length <= stageLength) return stageStart + (stageLength - length) * slack;
   return std::clamp(offset, stageStart + stageLength - length, stageStart);
 }
 
@@ -68,6 +70,7 @@ void GraphCanvas::setScene(ComparisonPtr comparison, ScenePtr scene, InstrId anc
   const std::optional<QPointF> was = placeOf();
   comparison_ = std::move(comparison);
   releaseInBackground(std::exchange(scene_, std::move(scene)));
+  minimap_ = scene_ ? Minimap(*scene_) : Minimap();
   pending_.clear();
   hovered_ = -1;
   findEmphasised();
@@ -86,17 +89,31 @@ void GraphCanvas::setPending(const QString& message) {
   update();
 }
 
-QRectF GraphCanvas::stage() const { return QRectF(rect()).adjusted(0, kCaptionHeight, 0, 0); }
+QRectF GraphCanvas::stage() const {
+  const bool noted = scene_ && !scene_->note().isEmpty();
+  return QRectF(rect()).adjusted(0, kCaptionHeight, 0, noted ? -kNoteHeight : 0);
+}
+
+QRectF GraphCanvas::inView() const { return {toScene(stage().topLeft()), stage().size() / zoom_}; }
 
 double GraphCanvas::fittingZoom() const {
   const QSizeF size = scene_->bounds().size();
   return std::min({stage().width() / size.width(), stage().height() / size.height(), kMaxFitZoom});
 }
 
+double GraphCanvas::openingZoom() const {
+  if (!scene_) return kMaxFitZoom;
+  return fittingZoom() >= kLegibleZoom ? fittingZoom() : kReadingZoom;
+}
+
+void GraphCanvas::reframe() {
+  if (!steered_) frame();
+}
+
 void GraphCanvas::frame() {
   steered_ = false;
-  if (!scene_ || scene_->nodes().empty()) return;
-  zoom_ = fittingZoom() >= kLegibleZoom ? fittingZoom() : kReadingZoom;
+  if (!scene_ || scene_->nodes().empty()) return update();
+  zoom_ = std::min(openingZoom(), partner_ != nullptr ? partner_->openingZoom() : kMaxFitZoom);
   centreOn(primary_ >= 0 ? scene_->nodes()[primary_].box : pointOfInterest(*scene_).box);
 }
 
@@ -113,8 +130,9 @@ void GraphCanvas::centreOn(const QRectF& box) {
   // Of a box taller than the stage, the top is what names it.
   const double y = std::min(box.center().y(), box.top() + area.height() * 0.45 / zoom_);
   const QPointF wanted = area.center() - QPointF(box.center().x(), y) * zoom_;
-  offset_ = {withoutGaps(wanted.x(), size.width(), area.left(), area.width()),
-             withoutGaps(wanted.y(), size.height(), area.top(), area.height())};
+  // At the top, so that the graphs before and after start level.
+  offset_ = {withoutGaps(wanted.x(), size.width(), area.left(), area.width(), 0.5),
+             withoutGaps(wanted.y(), size.height(), area.top(), area.height(), 0)};
   update();
 }
 
@@ -150,7 +168,8 @@ void GraphCanvas::revealSelection() {
 }
 
 int GraphCanvas::nodeUnder(const QPointF& point) const {
-  return scene_ && stage().contains(point) ? scene_->nodeAt(toScene(point)) : -1;
+  if (!scene_ || !stage().contains(point) || minimapPlace().contains(point)) return -1;
+  return scene_->nodeAt(toScene(point));
 }
 
 void GraphCanvas::click(const QPointF& point, bool extend) {
@@ -213,10 +232,11 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), color::kPaper);
   if (scene_) {
     painter.setTransform(QTransform(zoom_, 0, 0, zoom_, offset_.x(), offset_.y()));
-    paintScene(painter, *scene_, QRectF(toScene({0, 0}), QSizeF(size()) / zoom_), zoom_,
+    paintScene(painter, *scene_, inView(), zoom_,
                {hovered_, selected_, matches_, selection_.ids()});
     painter.resetTransform();
     paintCaption(painter);
+    minimap_.paint(painter, minimapPlace(), inView());
   }
   if (!pending_.isEmpty()) {
     painter.fillRect(rect(), QColor(255, 255, 255, 215));
@@ -234,7 +254,7 @@ void GraphCanvas::paintCaption(QPainter& painter) const {
                 drawLabel(painter, line, percent, Face::Small, color::kMuted, Qt::AlignRight));
   drawLabel(painter, line, comparison_->caption(side_), Face::Bold, color::kInk);
   if (scene_->note().isEmpty()) return;
-  const QRectF foot(0, height() - 22, width(), 22);
+  const QRectF foot(stage().bottomLeft(), QSizeF(width(), kNoteHeight));
   painter.fillRect(foot, color::kPanel);
   drawLabel(painter, foot.adjusted(12, 0, -12, 0), scene_->note(), Face::Small, color::kMuted);
 }
@@ -270,13 +290,22 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
   QWidget::keyPressEvent(event);
 }
 
+void GraphCanvas::steerByMinimap(const QPointF& point) {
+  steered_ = true;
+  centreOn({minimap_.toScene(grippedMinimap_, point), QSizeF(0, 0)});
+}
+
 void GraphCanvas::mousePressEvent(QMouseEvent* event) {
+  grippedMinimap_ = minimapPlace().contains(event->position()) ? minimapPlace() : QRectF();
+  if (!grippedMinimap_.isEmpty()) return steerByMinimap(event->position());
   grip_ = event->position();
   dragged_ = false;
 }
 
 void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
-  if (grip_) {
+  if (!grippedMinimap_.isEmpty() && scene_) {
+    steerByMinimap(event->position());
+  } else if (grip_) {
     const QPointF moved = event->position() - *grip_;
     if (!dragged_ && moved.manhattanLength() < QApplication::startDragDistance()) return;
     dragged_ = steered_ = true;
@@ -295,6 +324,7 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
     click(event->position(),
           event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier));
   grip_.reset();
+  grippedMinimap_ = {};
   unsetCursor();
 }
 

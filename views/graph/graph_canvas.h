@@ -1,8 +1,10 @@
 #pragma once
 
+#include <QPointer>
 #include <QWidget>
 
 #include "views/common/selection.h"
+#include "views/graph/minimap.h"
 #include "views/graph/scene.h"
 
 namespace hloscope::views {
@@ -20,6 +22,9 @@ class GraphCanvas : public QWidget {
   // Veils the scene, which is out of date, with a message. Empty lifts the veil.
   void setPending(const QString& message);
 
+  // The canvas beside this one. Both open at one zoom, so that sizes can be compared.
+  void setPartner(const GraphCanvas* partner) { partner_ = partner; }
+  void reframe();  // unless the user has moved the camera
   void fit();
   void zoomBy(double factor);
   double zoom() const { return zoom_; }
@@ -41,10 +46,14 @@ class GraphCanvas : public QWidget {
   void leaveEvent(QEvent* event) override;
 
  private:
-  QRectF stage() const;  // the widget without its caption
+  QRectF stage() const;   // the widget without its caption and note
+  QRectF inView() const;  // the stage in scene coordinates
+  QRectF minimapPlace() const { return minimap_.place(stage(), inView()); }
+  void steerByMinimap(const QPointF& point);
   QPointF toScene(const QPointF& point) const { return (point - offset_) / zoom_; }
   int nodeUnder(const QPointF& point) const;
   double fittingZoom() const;
+  double openingZoom() const;
   void frame();
   void centreOn(const QRectF& box);
   void zoomAbout(const QPointF& point, double factor);
@@ -56,8 +65,10 @@ class GraphCanvas : public QWidget {
 
   Selection& selection_;
   Side side_;
+  QPointer<const GraphCanvas> partner_;
   ComparisonPtr comparison_;
   ScenePtr scene_;
+  Minimap minimap_;
   QString pending_;
   double zoom_ = 1;
   QPointF offset_;
@@ -67,6 +78,7 @@ class GraphCanvas : public QWidget {
   std::vector<int> selected_, matches_;
   std::optional<QPointF> grip_;
   bool dragged_ = false;
+  QRectF grippedMinimap_;  // its place, while the button is down on it
 };
 
 }  // namespace hloscope::views

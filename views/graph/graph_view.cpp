@@ -24,6 +24,8 @@ GraphView::GraphView(Selection& selection, LayoutServicePtr layouts, QWidget* pa
     });
   }
   splitter->setSizes({10000, 10000});
+  canvases_[0]->setPartner(canvases_[1]);
+  canvases_[1]->setPartner(canvases_[0]);
   canvas(Side::Before).hide();
   setFocusProxy(&canvas(Side::After));
 
@@ -123,6 +125,7 @@ void GraphView::present(const Result<std::vector<ScenePtr>>& scenes, InstrId anc
     canvas(side).setScene(comparison_,
                           wanted && scenes ? (*scenes)[position - sides.begin()] : nullptr, anchor);
   }
+  for (GraphCanvas* pane : canvases_) pane->reframe();
 }
 
 }  // namespace hloscope::views

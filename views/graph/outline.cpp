@@ -70,7 +70,7 @@ SceneNode labelled(const ComparedModule& side, const Instruction& instruction,
   if (module[instruction.parent].root == node.id) operation = "ROOT " + operation;
   node.lines = {{Role::Name, nameOf(instruction)},
                 {Role::Detail, operation},
-                {Role::Detail, shown(toString(instruction.shape), 36)}};
+                {Role::Detail, shapeText(instruction.shape, 36)}};
   return node;
 }
 
@@ -124,9 +124,8 @@ Outline outlineOf(const ComparedModule& side, std::span<const InstrId> members,
         if (const auto from = nodes.find(source); from != nodes.end()) {
           outline.edges.push_back({from->second, index, list != &instruction.operands});
         } else if (inlined.contains(source)) {
-          const Mark mark = side.markOf(source);
-          const QString text = glyphOf(mark) + " " + inlinedText(module, module[source]);
-          node.lines.push_back({Role::Inlined, text.trimmed(), source, mark});
+          node.lines.push_back(
+              {Role::Inlined, inlinedText(module, module[source]), source, side.markOf(source)});
         }
       }
     }

@@ -30,7 +30,8 @@ QSizeF SceneNode::labelSize() const {
   double width = 0;
   for (const SceneLine& line : lines) {
     const bool besideOpener = openable && line.role == SceneLine::Role::Name;
-    width = std::max(width, textWidth(line.text, line.face()) + (besideOpener ? kOpenerWidth : 0));
+    width = std::max(width, line.indent() + textWidth(line.text, line.face()) +
+                                (besideOpener ? kOpenerWidth : 0));
   }
   // Coarse widths let bodies that differ only in their numbering share a layout.
   return {std::ceil(width / 8) * 8 + 2 * kNodePaddingX,

@@ -27,6 +27,7 @@ struct SceneLine {
   Mark mark = Mark::None;
 
   Face face() const { return role == Role::Name ? Face::Bold : Face::Small; }
+  double indent() const { return mark == Mark::None ? 0 : 15; }  // for its badge
 };
 
 struct SceneNode {

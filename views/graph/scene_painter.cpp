@@ -113,11 +113,11 @@ class ScenePainter {
       const QRectF box = node.lineBox(index);
       QColor lineInk = ink;
       if (light && line.role == Role::Stub) lineInk = color::kAccent.darker(120);
-      if (light && line.role == Role::Inlined)
-        lineInk = line.mark == Mark::None ? color::kMuted.darker(115) : colorOf(line.mark);
+      if (light && line.role == Role::Inlined) lineInk = color::kMuted.darker(115);
       if (line.role == Role::Inlined && std::ranges::count(emphasis_.selectedIds, line.id) > 0)
         painter_.fillRect(box.adjusted(-3, 0, 3, 0), light ? color::kSelected : color::kInk);
-      drawLabel(painter_, box, line.text, line.face(), lineInk);
+      drawLabel(painter_, box.adjusted(line.indent(), 0, 0, 0), line.text, line.face(), lineInk);
+      drawBadge(painter_, {box.left() + 6, box.center().y()}, line.mark, 0.7);
     }
     if (node.openable)
       drawLabel(painter_, node.lineBox(0).translated(3, 0), node.open ? "▾" : "▸", Face::Title, ink,

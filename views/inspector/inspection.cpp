@@ -56,7 +56,7 @@ QString describe(const HistoryEvent& event, const Step& step, InstrId inspected)
   const QString subject = event.subject == inspected ? "it" : name(event.subject);
   const bool alone = event.other == InstrId::None;
   switch (event.kind) {
-    case HistoryEvent::Kind::Given: return "has " + subject;
+    case HistoryEvent::Kind::Given: return "contains " + subject;
     case HistoryEvent::Kind::Made:
       return "made " + subject + (alone ? "" : " from " + name(event.other));
     case HistoryEvent::Kind::Removed:
@@ -120,21 +120,25 @@ class InstructionPage {
     }
     std::ranges::sort(subjects);
     const Step& step = *comparison_.step;
+    const auto isSubject = [&](InstrId id) { return std::ranges::binary_search(subjects, id); };
+    std::vector<const Decision*> found;
+    for (const Decision& decision : step.decisions)
+      if (std::ranges::any_of(decision.instructions, isSubject)) found.push_back(&decision);
+    if (found.empty())
+      return comparison_.index == 0
+                 ? QString()
+                 : paragraph(muted("No decision of " + escaped(step.pass) + " names it."));
+
+    std::ranges::stable_partition(found, &Decision::accepted);
     QString html;
-    size_t count = 0;
-    for (const Decision& decision : step.decisions) {
-      const auto isSubject = [&](InstrId id) { return std::ranges::binary_search(subjects, id); };
-      if (std::ranges::none_of(decision.instructions, isSubject) || ++count > kMaxReasons) continue;
+    for (const Decision* decision : std::span(found).first(std::min(found.size(), kMaxReasons)))
       html += paragraph(
-          (decision.accepted ? coloured(color::kGood, "✓ ") : coloured(color::kBad, "✗ ")) +
-          muted("<code>" + escaped(decision.rule->id) + "</code>") + "<br>" +
-          escaped(step.describe(decision)));
-    }
-    if (count > kMaxReasons)
-      html +=
-          paragraph(muted(QString("And %1 more among the decisions.").arg(count - kMaxReasons)));
-    if (count == 0 && comparison_.index > 0)
-      html = paragraph(muted("No decision of " + escaped(step.pass) + " names it."));
+          (decision->accepted ? coloured(color::kGood, "✓ ") : coloured(color::kBad, "✗ ")) +
+          muted("<code>" + escaped(decision->rule->id) + "</code>") + "<br>" +
+          escaped(step.describe(*decision)));
+    if (found.size() > kMaxReasons)
+      html += paragraph(
+          muted(QString("And %1 more among the decisions.").arg(found.size() - kMaxReasons)));
     return html;
   }
 
@@ -260,7 +264,7 @@ QString inspectInstruction(const Comparison& comparison, std::span<const StepPtr
   return "<h2>" + escaped(instruction->name, 120) + "</h2>" +
          paragraph(muted(operationText(*instruction).toHtmlEscaped())) + page.what() +
          section("Selected with it", others.isEmpty() ? others : paragraph(others)) +
-         section("Why", page.why()) + section("Kernel", page.kernel(run)) +
+         section("Kernel", page.kernel(run)) + section("Why", page.why()) +
          section("History", history) + section("Source", page.source()) +
          section("HLO", page.text());
 }

@@ -15,8 +15,8 @@ Inspector::Inspector(Selection& selection, QWidget* parent)
   document()->setDocumentMargin(12);
   document()->setDefaultStyleSheet(
       QString("h2 { font-size: large; margin: 0 0 2px 0; }"
-              "h3 { font-size: medium; margin: 16px 0 4px 0; }"
-              "p { margin: 0 0 6px 0; } table { margin-bottom: 4px; } td { padding: 1px 0; }"
+              "h3 { font-size: medium; margin: 16px 0 5px 0; }"
+              "p { margin: 0 0 6px 0; } table { margin: 4px 0; } td { padding: 2px 0; }"
               "td.label { color: %1; padding-right: 10px; white-space: nowrap; }"
               "a { color: %2; text-decoration: none; }"
               "code { font-family: '%3'; font-size: 11px; }")

@@ -15,7 +15,9 @@ int alignmentOf(int column) {
 
 void KernelModel::setReport(KernelReport report) {
   beginResetModel();
-  rows_ = report.sorted(report.leading(), Qt::DescendingOrder);
+  sortedBy_ = report.leading();
+  order_ = Qt::DescendingOrder;
+  rows_ = report.sorted(sortedBy_, order_);
   report_ = std::move(report);
   endResetModel();
 }
@@ -62,13 +64,17 @@ QVariant KernelModel::data(const QModelIndex& index, int role) const {
 QVariant KernelModel::headerData(int section, Qt::Orientation orientation, int role) const {
   if (orientation != Qt::Horizontal || !report_) return {};
   if (role == Qt::TextAlignmentRole) return alignmentOf(section);
-  return role == Qt::DisplayRole ? report_->title(static_cast<Column>(section)) : QVariant();
+  if (role != Qt::DisplayRole) return {};
+  const char* arrow = section != sortedBy_ ? "" : order_ == Qt::AscendingOrder ? " ↑" : " ↓";
+  return QString(report_->title(static_cast<Column>(section)) + arrow);
 }
 
 void KernelModel::sort(int column, Qt::SortOrder order) {
   if (!report_ || column < 0) return;
   beginResetModel();
-  rows_ = report_->sorted(static_cast<Column>(column), order);
+  sortedBy_ = static_cast<Column>(column);
+  order_ = order;
+  rows_ = report_->sorted(sortedBy_, order_);
   endResetModel();
 }
 

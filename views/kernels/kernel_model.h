@@ -31,6 +31,8 @@ class KernelModel : public QAbstractTableModel {
 
   std::optional<KernelReport> report_;
   std::vector<size_t> rows_;
+  KernelReport::Column sortedBy_ = KernelReport::Name;
+  Qt::SortOrder order_ = Qt::AscendingOrder;
 };
 
 }  // namespace hloscope::views

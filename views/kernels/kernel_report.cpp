@@ -34,7 +34,7 @@ QString KernelReport::title(Column column) const {
   switch (column) {
     case Name: return "Kernel";
     case Kind: return "Kind";
-    case Median: return "Measured, median\non " + shown(timings().target);
+    case Median: return "Measured on " + shown(timings().target) + "\nmedian";
     case P90: return "Measured\np90";
     case Estimate: return "Estimate for\n" + shown(timings().estimateDevice);
     case Traffic: return "Estimated\ntraffic";

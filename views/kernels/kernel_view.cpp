@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QPainter>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <QTableView>
 
@@ -14,6 +15,8 @@
 
 namespace hloscope::views {
 namespace {
+
+constexpr int kMaxColumnWidth = 220;
 
 class BarDelegate : public QStyledItemDelegate {
  public:
@@ -39,13 +42,15 @@ KernelView::KernelView(Selection& selection, QWidget* parent)
   setAutoFillBackground(true);
   setBackgroundRole(QPalette::Base);
   headline_->setFont(fontOf(Face::Title));
-  headline_->setContentsMargins(16, 13, 16, 3);
+  headline_->setContentsMargins(10, 13, 10, 3);
   provenance_->setFont(fontOf(Face::Small));
   provenance_->setForegroundRole(QPalette::PlaceholderText);
-  provenance_->setContentsMargins(16, 0, 16, 12);
+  provenance_->setContentsMargins(10, 0, 10, 12);
   provenance_->setWordWrap(true);
   table_->setItemDelegate(new BarDelegate(this));
   table_->setSortingEnabled(true);
+  // The model puts the arrow in the title, where it cannot cover any text.
+  table_->horizontalHeader()->setSortIndicatorShown(false);
 
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
@@ -76,13 +81,23 @@ void KernelView::setReport(KernelReport report) {
   for (int index = 0; index < KernelReport::kColumnCount; ++index) {
     const auto column = static_cast<KernelReport::Column>(index);
     table_->setColumnHidden(index, !shown.has(column));
-    const bool stretches = column == shown.leading();
-    header.setSectionResizeMode(index, stretches ? QHeaderView::Stretch : QHeaderView::Interactive);
-    if (stretches) continue;
     table_->resizeColumnToContents(index);
-    table_->setColumnWidth(index, std::min(table_->columnWidth(index), 240));
+    table_->setColumnWidth(index, std::min(table_->columnWidth(index), kMaxColumnWidth));
   }
+  widenBars();
 }
+
+// The bars get the width that is left, but never squeeze their numbers.
+void KernelView::widenBars() {
+  if (model_.report() == nullptr) return;
+  const int bars = model_.report()->leading();
+  const QHeaderView& header = *table_->horizontalHeader();
+  const int others = header.length() - header.sectionSize(bars);
+  const int room = width() - table_->verticalScrollBar()->sizeHint().width();
+  table_->setColumnWidth(bars, std::max(header.sectionSizeHint(bars), room - others));
+}
+
+void KernelView::resizeEvent(QResizeEvent* /*event*/) { widenBars(); }
 
 void KernelView::showSelection() {
   const QScopedValueRollback guard(following_, true);

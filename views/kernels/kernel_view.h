@@ -20,7 +20,11 @@ class KernelView : public QWidget {
   // Above the table, for the state of a run.
   Notice& notice() const { return *notice_; }
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
+  void widenBars();
   void showSelection();
 
   Selection& selection_;

@@ -113,7 +113,7 @@ void LayoutSheet::paintRow(QPainter& painter, const QRectF& row, const LayoutCha
   QString what =
       copy ? "copy of " + shown(module.operand(instruction, 0).name) : operationText(instruction);
   if (instruction.shape.isTuple()) what += QString(", array %1").arg(change.leaf);
-  const QRectF line(row.left() + 24, row.top() + 16, std::min(row.width() * 0.25, 260.0) - 24, 17);
+  const QRectF line(row.left() + 24, row.top() + 16, std::min(row.width() * 0.22, 260.0) - 24, 17);
   drawBadge(painter, {row.left() + 8, line.center().y()}, copy ? Mark::Added : Mark::Changed);
   drawLabel(painter, line, shown(instruction.name), Face::Bold, color::kInk);
   drawLabel(painter, line.translated(0, 18), what, Face::Small, color::kInk);
@@ -126,15 +126,15 @@ void LayoutSheet::paintRow(QPainter& painter, const QRectF& row, const LayoutCha
               Face::Small, color::kMuted);
   drawPictures(painter, {line.right() + 4, row.top() + 10}, change);
 
-  QRectF why = line;
+  QRectF why = line.translated(0, -6);
   why.setLeft(line.right() + 2 * kPictureWidth + kArrowWidth + 10);
   why.setRight(row.right());
   if (change.decision) {
     drawLabel(painter, why, shown(comparison_->step->decisions[*change.decision].rule->id),
-              Face::Mono, color::kAccent);
-    why.translate(0, 19);
+              Face::Mono, color::kMuted);
+    why.translate(0, 17);
   }
-  drawWrapped(painter, why, reasonFor(change), 3);
+  drawWrapped(painter, why, reasonFor(change), 4);
 }
 
 QString LayoutSheet::reasonFor(const LayoutChange& change) const {

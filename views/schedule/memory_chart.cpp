@@ -50,14 +50,15 @@ void MemoryChart::paint(QPainter& painter, const Exposure& exposure) const {
   const double width = exposure.visible.width();
   const MemoryProfile& last = profileOf(*comparison_, sides_.back());
   const bool scheduled = comparison_->side(sides_.back()).module->header.scheduled;
-  QString title = (scheduled ? "Schedule's peak " : "Peak of the listed order ") +
-                  fromTo(bytesText(profileOf(*comparison_, sides_.front()).peakBytes),
-                         bytesText(last.peakBytes));
-  if (sides_.size() == 2) title += ", " + counted(comparison_->schedule.moves, "move");
+  QString title =
+      (scheduled ? "Schedule's peak: " : "Schedule's peak, in the unscheduled order: ") +
+      fromTo(bytesText(profileOf(*comparison_, sides_.front()).peakBytes),
+             bytesText(last.peakBytes));
+  if (sides_.size() == 2 && comparison_->schedule.moves > 0)
+    title += ", after " + counted(comparison_->schedule.moves, "move");
   drawHeading(painter, width, title,
-              QString("%1Bytes alive by hloscope's liveness, without %2 of parameters and "
-                      "constants. Not the bytes allocated.")
-                  .arg(scheduled ? "" : "Not scheduled yet. ", bytesText(last.fixedBytes)));
+              QString("Bytes alive, not bytes allocated, without %1 of parameters and constants.")
+                  .arg(bytesText(last.fixedBytes)));
 
   const QRectF area = plot(width);
   paintAxes(painter, area);

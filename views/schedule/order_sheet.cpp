@@ -82,20 +82,23 @@ void OrderSheet::paintRow(QPainter& painter, const QRectF& row, Side side, int64
   else if (mark == Mark::Added || mark == Mark::Removed)
     drawLabel(painter, sign, glyphOf(mark), Face::Bold, colorOf(mark), Qt::AlignHCenter);
 
-  QRectF text(sign.topRight(), QPointF(row.right() - kBarWidth - kBytesWidth - 10, row.bottom()));
+  // In a narrow column the name needs the bar's room.
+  const double barWidth = std::clamp(row.width() - 290, 0.0, kBarWidth);
+  QRectF text(sign.topRight(), QPointF(row.right() - barWidth - kBytesWidth - 10, row.bottom()));
   text.setLeft(text.left() + 8 +
                drawLabel(painter, text, shown(instruction.name), Face::Body,
                          isLaunch(instruction) ? color::kInk : color::kMuted));
   QString detail = shown(instruction.opcode());
-  if (sides_.size() == 1) detail += "  " + shown(toString(instruction.shape), 200);
-  if (text.width() > 36) drawLabel(painter, text, detail, Face::Small, color::kMuted);
+  if (sides_.size() == 1) detail += "  " + shapeText(instruction.shape, 200);
+  if (textWidth(shown(instruction.opcode()), Face::Small) <= text.width())
+    drawLabel(painter, text, detail, Face::Small, color::kMuted);
 
   const int64_t bytes = profile.liveBytes[position];
   const bool atPeak = bytes == profile.peakBytes;
   const QColor hue = side == Side::Before ? color::kMuted : color::kAccent;
   painter.fillRect(
-      QRectF(row.right() - kBarWidth - kBytesWidth - 4, row.top() + 6,
-             kBarWidth * static_cast<double>(bytes) / static_cast<double>(peakBytes_), 8),
+      QRectF(row.right() - barWidth - kBytesWidth - 4, row.top() + 6,
+             barWidth * static_cast<double>(bytes) / static_cast<double>(peakBytes_), 8),
       tint(hue, atPeak ? 1 : 0.4));
   drawLabel(painter, row.adjusted(0, 0, -4, 0), bytesText(bytes), Face::Small,
             atPeak ? color::kInk : color::kMuted, Qt::AlignRight);

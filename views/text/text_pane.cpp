@@ -33,6 +33,8 @@ TextPane::TextPane(QWidget* parent) : QPlainTextEdit(parent), margins_(new QWidg
   setFrameShape(NoFrame);
   setLineWrapMode(NoWrap);
   setAcceptDrops(false);
+  // Lets any line be scrolled to the top, whatever size the pane ends up with.
+  setCenterOnScroll(true);
   setFont(fontOf(Face::Mono));
   viewport()->setAutoFillBackground(false);
   margins_->lower();
@@ -54,7 +56,7 @@ void TextPane::setListing(ListingPtr listing) {
   if (!listing_) return;
   setAccessibleName(listing_->caption);
   placeMargins();
-  verticalScrollBar()->setValue(listing_->firstOfInterest - 4);
+  verticalScrollBar()->setValue(listing_->firstOfInterest - 6);
 }
 
 void TextPane::emphasise(std::vector<InstrId> selected, std::vector<InstrId> matches) {
@@ -63,6 +65,7 @@ void TextPane::emphasise(std::vector<InstrId> selected, std::vector<InstrId> mat
   std::ranges::sort(selected_);
   std::ranges::sort(matches_);
   viewport()->update();
+  margins_->update();
 }
 
 void TextPane::reveal(InstrId id) {

@@ -66,6 +66,16 @@ void TimelineModel::markTimed(size_t step) {
   Q_EMIT dataChanged(indexOfStep(step), indexOfStep(step));
 }
 
+bool TimelineModel::isEventful(size_t step) const {
+  const Step& its = *rows_[step].step;
+  if (step == 0 || its.changed() || its.failure) return true;
+  const auto decidedBefore = [&](const TimelineRow& row) {
+    return row.step->pass == its.pass && !row.step->decisions.empty();
+  };
+  return !its.decisions.empty() &&
+         std::ranges::none_of(std::span(rows_).first(step), decidedBefore);
+}
+
 const std::string& TimelineModel::pipelineOf(const Group& group) const {
   return rows_[group.first].step->pipeline;
 }
@@ -115,9 +125,13 @@ QVariant TimelineModel::data(const QModelIndex& index, int role) const {
 QVariant TimelineModel::groupData(const Group& group, Column column, int role) const {
   if (column != Pass) return {};
   if (role == Qt::DisplayRole) return shown(pipelineOf(group));
+  if (role == Qt::ForegroundRole) return color::kMuted;
+  if (role == Qt::BackgroundRole) return color::kPanel;
   if (role != Qt::FontRole) return {};
   QFont font = QGuiApplication::font();
   font.setBold(true);
+  font.setCapitalization(QFont::AllUppercase);
+  font.setPixelSize(11);
   return font;
 }
 

@@ -13,11 +13,6 @@ struct TimelineRow {
   StepPtr step;
   ModuleSummary summary;
   bool timed = false;
-
-  // Whether there is anything to see: a change, a refusal or a failure.
-  bool eventful() const {
-    return step->changed() || !step->decisions.empty() || step->failure.has_value();
-  }
 };
 
 // The steps as a tree: the input, then one group for each run of steps with the same pipeline.
@@ -33,6 +28,9 @@ class TimelineModel : public QAbstractItemModel {
   void markTimed(size_t step);
 
   const std::vector<TimelineRow>& rows() const { return rows_; }
+  // Whether the step has anything new to show: a change, a failure, or a pass's first decisions.
+  // A later round that changes nothing only repeats the refusals of an earlier one.
+  bool isEventful(size_t step) const;
   QModelIndex indexOfStep(size_t step) const;
   std::optional<size_t> stepAt(const QModelIndex& index) const;  // empty for a group
 

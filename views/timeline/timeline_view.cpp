@@ -25,13 +25,18 @@ TimelineView::TimelineView(TimelineModel& model, QWidget* parent)
   tree_->setFrameShape(QFrame::NoFrame);
   tree_->setRootIsDecorated(false);
   tree_->setItemsExpandable(false);
-  tree_->setIndentation(8);
+  tree_->setIndentation(0);
   tree_->setUniformRowHeights(true);
   tree_->setAllColumnsShowFocus(true);
   QHeaderView& header = *tree_->header();
   header.setStretchLastSection(false);
-  header.setMinimumSectionSize(30);
-  header.setSectionResizeMode(QHeaderView::ResizeToContents);
+  header.setSectionResizeMode(QHeaderView::Fixed);
+  // Wide enough for any figure, so that columns stay put while steps arrive.
+  for (const auto& [column, widest] : {std::pair(TimelineModel::Instructions, "+00,000"),
+                                       {TimelineModel::Kernels, "Kernels"},
+                                       {TimelineModel::Traffic, "−0.00 MiB"},
+                                       {TimelineModel::Peak, "−0.00 MiB "}})
+    header.resizeSection(column, fontMetrics().horizontalAdvance(widest) + 14);
   header.setSectionResizeMode(TimelineModel::Pass, QHeaderView::Stretch);
 
   auto* foot = new QHBoxLayout;
@@ -68,11 +73,11 @@ std::optional<size_t> TimelineView::neighbour(int direction) const {
   return std::nullopt;
 }
 
-QSize TimelineView::sizeHint() const { return {fontMetrics().horizontalAdvance('0') * 54, 400}; }
+QSize TimelineView::sizeHint() const { return {fontMetrics().horizontalAdvance('0') * 56, 400}; }
 
 bool TimelineView::isListed(size_t step) const {
-  const TimelineRow& row = model_.rows()[step];
-  return step == 0 || step == current_ || row.timed || row.eventful() || showIdle_->isChecked();
+  return step == current_ || model_.rows()[step].timed || model_.isEventful(step) ||
+         showIdle_->isChecked();
 }
 
 void TimelineView::fold() {
@@ -84,13 +89,13 @@ void TimelineView::fold() {
       const size_t step = model_.stepAt(model_.index(child, 0, group)).value_or(0);
       tree_->setRowHidden(child, group, !isListed(step));
       anyListed = anyListed || isListed(step);
-      idle += model_.rows()[step].eventful() ? 0 : 1;
+      idle += model_.isEventful(step) ? 0 : 1;
     }
     tree_->setRowHidden(row, {}, !anyListed);
     tree_->setFirstColumnSpanned(row, {}, !model_.stepAt(group));
     tree_->expand(group);
   }
-  showIdle_->setText("Show " + counted(idle, "step") + " that did nothing");
+  showIdle_->setText("Show " + counted(idle, "more step") + " that changed nothing");
   showIdle_->setVisible(idle > 0);
 }
 

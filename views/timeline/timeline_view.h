@@ -11,8 +11,8 @@ class QTreeView;
 
 namespace hloscope::views {
 
-// The tree of steps, under the name of whose passes they are. Passes that neither changed nor
-// decided anything are folded away until asked for.
+// The tree of steps, under the name of whose passes they are. Those with nothing new to show are
+// folded away until asked for.
 class TimelineView : public QWidget {
   Q_OBJECT
 
