@@ -122,9 +122,10 @@ Result<std::vector<Literal>> randomInputs(const Module& module) {
   HLO_CHECK(checkFreeMemory(bytes));
   std::vector<Literal> inputs;
   for (const Shape& shape : argumentShapes(module)) {
-    std::vector<std::byte> memory(shape.byteSize());
-    RandomData(hloscope::spelling(shape.type), inputs.size()).fill(memory);
-    inputs.push_back(Literal::fromMemory(shape, memory));
+    const Array logical{std::string(hloscope::spelling(shape.type)), shape.dims,
+                        rowMajor(shape.rank())};
+    RandomData random(logical, inputs.size());
+    random.fill(inputs.emplace_back(shape).bytes());
   }
   return inputs;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 namespace hloscope::gpu {
 
@@ -72,8 +73,14 @@ Launch launchFromJson(const Json& json) {
 Status checkBundle(const Bundle& bundle) {
   const Plan& plan = bundle.plan;
   std::vector<Region> regions;
-  for (const auto* arrays : {&plan.arguments, &plan.results})
-    for (const Array& array : *arrays) regions.push_back(array.region);
+  for (const auto* arrays : {&plan.arguments, &plan.results}) {
+    for (const Array& array : *arrays) {
+      if (!std::ranges::is_permutation(array.layout,
+                                       std::views::iota(int64_t{0}, std::ssize(array.dims))))
+        return fail("an array's layout does not fit its dimensions");
+      regions.push_back(array.region);
+    }
+  }
   for (const Constant& constant : plan.constants)
     regions.push_back({constant.offset, std::ssize(constant.data)});
   for (const Launch& launch : plan.launches) {

@@ -50,7 +50,7 @@ Status writeRandomArguments(const Plan& plan, Backend& backend) {
   std::vector<std::byte> piece;
   for (size_t number = 0; number < plan.arguments.size(); ++number) {
     const Array& argument = plan.arguments[number];
-    RandomData random(argument.type, number);
+    RandomData random(argument, number);
     for (int64_t done = 0; done < argument.region.bytes; done += kPieceBytes) {
       piece.resize(std::min(kPieceBytes, argument.region.bytes - done));
       random.fill(piece);

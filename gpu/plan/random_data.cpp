@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cstring>
+#include <numeric>
+#include <utility>
 
 namespace hloscope::gpu {
 namespace {
@@ -16,9 +18,23 @@ void fillWith(std::span<std::byte> data, Next next) {
 
 }  // namespace
 
-// SplitMix64.
+RandomData::RandomData(const Array& array, uint64_t seed)
+    : type_(array.type), counter_((seed + 1) << 40) {
+  for (const int64_t dim : array.layout) {
+    const auto inner = std::span(array.dims).subspan(dim + 1);
+    dimensions_.push_back(
+        {array.dims[dim], std::reduce(inner.begin(), inner.end(), int64_t{1}, std::multiplies())});
+  }
+}
+
+// SplitMix64, whose values can be had in any order.
 uint64_t RandomData::nextBits() {
-  uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+  uint64_t bits = counter_ * 0x9e3779b97f4a7c15;
+  for (Dimension& dim : dimensions_) {
+    counter_ += dim.logicalStride;
+    if (++dim.index < dim.size) break;
+    counter_ -= std::exchange(dim.index, 0) * dim.logicalStride;
+  }
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
   return bits ^ bits >> 31;

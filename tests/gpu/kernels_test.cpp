@@ -152,6 +152,18 @@ class KernelsTest : public QObject {
     QCOMPARE(test::mismatch(got->outputs, std::vector{want}, 0x1p-23, 0x1p-149), "");
   }
 
+  void randomInputsDoNotDependOnTargetOrLayout() {
+    const auto inputs = [](std::string_view layout, gpu::Target target) {
+      const ModulePtr module =
+          parse(fmt::format("HloModule m\nENTRY e {{\n x = f16[3,4,5]{} parameter(0)\n}}", layout));
+      return gpu::run(*module, {.target = target, .wantOutputs = true})->outputs;
+    };
+    const std::vector<Literal> plain = inputs("{2,1,0}", gpu::Target::Interpreter);
+    QCOMPARE(test::mismatch(inputs("{0,2,1}", gpu::Target::Host), plain, 0, 0), "");
+    QVERIFY(!plain[0].isUniform());
+    for (int i = 0; i < 60; ++i) QVERIFY(plain[0].number(i) > 0.099 && plain[0].number(i) < 1);
+  }
+
   void refusesAnOpByName() {
     const ModulePtr module = parse(R"(HloModule m
       ENTRY main {

@@ -19,9 +19,8 @@ class RandomModulesTest : public QObject {
       const ModulePtr given = parse(text);
       const auto fused = runPipeline(given);
       HLOSCOPE_VERIFY_OK(fused);
-      const double tolerance = text.find("bf16") == text.npos ? 1e-4 : 2e-2;
       for (const gpu::Target target : {gpu::Target::Host, gpu::Target::Simt}) {
-        const std::string problem = disagreement(*given, **fused, target, tolerance);
+        const std::string problem = disagreement(*given, **fused, target, 1e-4);
         if (!problem.empty()) qWarning("%s", text.c_str());
         QVERIFY2(problem.empty(), fmt::format("seed {}: {}", seed, problem).c_str());
       }
