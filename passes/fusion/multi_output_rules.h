@@ -12,7 +12,7 @@ namespace hloscope {
 int fusionRank(const Module& module, const Instruction& instruction);
 
 // Why multi-output fusion must not merge two instructions. Each check returns the first rule that
-// refuses, in the order of docs/passes.md, or nothing.
+// refuses, or nothing.
 class MergeRules {
  public:
   using Refusal = std::optional<Decision>;

@@ -5,13 +5,67 @@
 
 namespace hloscope {
 
+// Visits what lies on one side of an instruction, as far as a position. Each question can be
+// answered from either end, and one side is often far smaller, so two of these take turns and the
+// first to finish decides.
+class Reachability::Walk {
+ public:
+  Walk(Reachability& graph, InstrId start, int64_t limit, bool forwards)
+      : graph_(graph), start_(start), limit_(limit), forwards_(forwards), stamp_(++graph.walks_) {
+    enter(start, InstrId::None);
+  }
+
+  bool exhausted() const { return frontier_.empty(); }
+  bool hasSeen(InstrId id) { return mark(id).walk == stamp_; }
+  const std::vector<InstrId>& seen() const { return seen_; }
+
+  // Takes no edge straight from the start to `avoided`.
+  void step(InstrId avoided = InstrId::None) {
+    const Editor& editor = graph_.editor_;
+    const InstrId at = frontier_.top().second;
+    frontier_.pop();
+    const auto follow = [&](std::span<const InstrId> neighbours) {
+      for (const InstrId next : neighbours)
+        if (at != start_ || next != avoided) enter(next, at);
+    };
+    follow(forwards_ ? editor.users(at) : editor[at].operands);
+    follow(forwards_ ? editor.controlSuccessors(at) : editor[at].controlPredecessors);
+  }
+
+  // Between the start and an instruction that it has seen, in the direction of the edges.
+  std::vector<InstrId> pathTo(InstrId id) {
+    std::vector<InstrId> path{id};
+    while (path.back() != start_) path.push_back(mark(path.back()).cameFrom);
+    if (forwards_) std::ranges::reverse(path);
+    return path;
+  }
+
+ private:
+  Mark& mark(InstrId id) { return graph_.node(id).marks[forwards_ ? 1 : 0]; }
+
+  // Nearest to the limit first: in a training step that jumps straight to the backward pass.
+  void enter(InstrId id, InstrId cameFrom) {
+    const int64_t beyond = (graph_.position(id) - limit_) * (forwards_ ? 1 : -1);
+    if (beyond > 0 || hasSeen(id)) return;
+    mark(id) = {stamp_, cameFrom};
+    seen_.push_back(id);
+    frontier_.emplace(beyond, id);
+  }
+
+  Reachability& graph_;
+  InstrId start_;
+  int64_t limit_;
+  bool forwards_;
+  int64_t stamp_;
+  std::vector<InstrId> seen_;
+  std::priority_queue<std::pair<int64_t, InstrId>> frontier_;
+};
+
 Reachability::Reachability(const Editor& editor, std::span<const CompId> computations)
     : editor_(editor) {
   int64_t next = 0;
   for (const CompId computation : computations)
-    for (const InstrId id : postOrder(editor.module(), computation))
-      if (editor[id].op != Op::GetTupleElement || !editor[id].controlPredecessors.empty())
-        node(id).position = next++;
+    for (const InstrId id : postOrder(editor.module(), computation)) node(id).position = next++;
 }
 
 Reachability::Node& Reachability::node(InstrId id) {
@@ -19,22 +73,12 @@ Reachability::Node& Reachability::node(InstrId id) {
   return nodes_[indexOf(id)];
 }
 
+// What a merge adds behind a fusion, to hand out its results, goes where the fusion is.
 int64_t Reachability::position(InstrId id) {
-  while (node(id).position < 0 && !editor_[id].operands.empty()) id = editor_[id].operands[0];
-  return node(id).position;
-}
-
-// Whether the current search sees it for the first time.
-bool Reachability::enter(InstrId id, InstrId cameFrom) {
-  if (std::exchange(node(id).search, searches_) == searches_) return false;
-  node(id).cameFrom = cameFrom;
-  return true;
-}
-
-std::vector<InstrId> Reachability::successors(InstrId id) const {
-  std::vector<InstrId> next(editor_.users(id).begin(), editor_.users(id).end());
-  std::ranges::copy(editor_.controlSuccessors(id), std::back_inserter(next));
-  return next;
+  InstrId placed = id;
+  while (node(placed).position < 0 && !editor_[placed].operands.empty())
+    placed = editor_[placed].operands[0];
+  return node(placed).position;
 }
 
 std::vector<InstrId> Reachability::findPath(InstrId from, InstrId to) {
@@ -46,64 +90,34 @@ std::vector<InstrId> Reachability::findDetour(InstrId from, InstrId to) {
 }
 
 std::vector<InstrId> Reachability::search(InstrId from, InstrId to, bool allowDirect) {
-  ++searches_;
-  const int64_t limit = position(to);
-  // Nearest to the goal first: in a training step that jumps straight to the backward pass.
-  std::priority_queue<std::pair<int64_t, InstrId>> frontier;
-  if (position(from) <= limit) frontier.emplace(0, from);
-  while (!frontier.empty()) {
-    const InstrId at = frontier.top().second;
-    frontier.pop();
-    for (const InstrId next : successors(at)) {
-      if (next != to) {
-        if (position(next) <= limit && enter(next, at)) frontier.emplace(position(next), next);
-      } else if (allowDirect || at != from) {
-        std::vector<InstrId> path{to, at};
-        while (path.back() != from) path.push_back(node(path.back()).cameFrom);
-        std::ranges::reverse(path);
-        return path;
-      }
-    }
+  if (from == to) return {};
+  Walk down(*this, from, position(to), true), up(*this, to, position(from), false);
+  while (!down.exhausted() && !up.exhausted()) {
+    down.step(allowDirect ? InstrId::None : to);
+    if (down.hasSeen(to)) return down.pathTo(to);
+    up.step(allowDirect ? InstrId::None : from);
+    if (up.hasSeen(from)) return up.pathTo(from);
   }
   return {};
 }
 
-// What `start` reaches, or is reached from, before the position of `end`; in order.
-std::vector<InstrId> Reachability::collectBetween(InstrId start, InstrId end, bool forwards) {
-  ++searches_;
-  const int64_t limit = position(end);
-  std::vector<InstrId> found, pending{start};
-  while (!pending.empty()) {
-    const Instruction& at = editor_[pending.back()];
-    pending.pop_back();
-    std::vector<InstrId> neighbours = forwards ? successors(at.id) : at.operands;
-    if (!forwards) std::ranges::copy(at.controlPredecessors, std::back_inserter(neighbours));
-    for (const InstrId next : neighbours) {
-      if (!(forwards ? position(next) < limit : position(next) > limit) || !enter(next, at.id))
-        continue;
-      pending.push_back(next);
-      if (node(next).position >= 0) found.push_back(next);
-    }
-  }
-  std::ranges::sort(found, {}, [&](InstrId id) { return position(id); });
-  return found;
-}
-
-// Pearce and Kelly's update: the instructions that are in the way share out the positions that
-// they already have, with what the later one needs first and what needs the earlier one last.
+// Either the earlier one moves down with all that needs it, or the later one moves up with all
+// that it needs.
 void Reachability::prepareMerge(InstrId a, InstrId b) {
   if (position(a) > position(b)) std::swap(a, b);
-  std::vector<InstrId> moved = collectBetween(b, a, false);
-  moved.insert(moved.end(), {a, b});
-  std::ranges::copy(collectBetween(a, b, true), std::back_inserter(moved));
-  std::vector<int64_t> places(moved.size());
-  std::ranges::transform(moved, places.begin(), [&](InstrId id) { return position(id); });
-  std::ranges::sort(places);
-  for (size_t i = 0; i < moved.size(); ++i) node(moved[i]).position = places[i];
+  const int64_t early = position(a), late = position(b);
+  Walk down(*this, a, late - 1, true), up(*this, b, early + 1, false);
+  while (!down.exhausted() && !up.exhausted()) {
+    down.step();
+    up.step();
+  }
+  const bool movesDown = down.exhausted();
+  for (const InstrId id : (movesDown ? down : up).seen())
+    node(id).position = movesDown ? late : early;
 }
 
 void Reachability::inherit(InstrId heir, InstrId old) {
-  const int64_t place = node(old).position;
+  const int64_t place = position(old);
   node(heir).position = place;
 }
 
