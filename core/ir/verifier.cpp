@@ -11,6 +11,9 @@
 namespace hloscope {
 namespace {
 
+// One wrong habit in generated text can fault every line.
+constexpr size_t kMaxFaults = 50;
+
 bool hasValidLayouts(const Shape& shape) {
   const auto namedOnce = [&](int64_t dim) {
     return dim >= 0 && dim < shape.rank() && std::ranges::count(shape.layout, dim) == 1;
@@ -125,10 +128,16 @@ Status checkEntryLayout(const Module& module, const Signature& signature) {
 std::vector<Error> verify(const Module& module) {
   if (const Status structure = StructureCheck(module).run(); !structure) return {structure.error()};
   std::vector<Error> faults;
-  for (size_t index = 0; index < module.idLimit(); ++index)
-    if (const auto id = static_cast<InstrId>(index); module.contains(id))
-      if (const Status shapes = rules::check({module, module[id]}); !shapes)
-        faults.push_back(shapes.error());
+  for (size_t index = 0; index < module.idLimit(); ++index) {
+    const auto id = static_cast<InstrId>(index);
+    const Status shapes = module.contains(id) ? rules::check({module, module[id]}) : Status();
+    if (shapes) continue;
+    faults.push_back(shapes.error());
+    if (faults.size() > kMaxFaults) {
+      faults.back().message = "too many errors; checking stopped here";
+      return faults;
+    }
+  }
   if (module.header.entryLayout)
     if (const Status entry = checkEntryLayout(module, *module.header.entryLayout); !entry)
       faults.push_back(entry.error());

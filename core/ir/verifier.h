@@ -7,8 +7,8 @@
 
 namespace hloscope {
 
-// Every fault of structure, attributes or shapes, each at its instruction's span. Layouts are not
-// compared. Passes, analyses and back ends rely on a module for which this is empty.
+// The faults of structure, attributes or shapes, each at its instruction's span; a long list is cut
+// short. Layouts are not compared. Passes, analyses and back ends rely on a module without faults.
 std::vector<Error> verify(const Module& module);
 
 }  // namespace hloscope

@@ -81,7 +81,7 @@ void appendNan(std::string& out, const Literal& array, int64_t index) {
 double fewestDigits(double value, ElementType type) {
   Literal probe(Shape::scalar(type));
   const auto readsBack = [&](const std::string& text, double& read) {
-    parseWhole(text, read);
+    if (parseWhole(text, read) != std::errc()) return false;
     probe.setNumber(0, read);
     return probe.number(0) == value;
   };

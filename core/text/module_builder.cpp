@@ -19,6 +19,7 @@ std::string suggestInstruction(const Module& module, CompId computation, std::st
 
 std::string suggestComputation(const Module& module, std::string_view word) {
   std::vector<std::string_view> names;
+  names.reserve(module.computationLimit());
   for (size_t index = 0; index < module.computationLimit(); ++index)
     names.emplace_back(module[static_cast<CompId>(index)].name);
   return didYouMean(word, names);

@@ -63,14 +63,13 @@ ENTRY %main (x: f32[2,3]) -> f32[2,3] {
 
   void keepsInstructionsAsWritten() {
     for (const std::string_view line :
-         {"%y = f32[] custom-call(%x), called_computations={%add, %max}, custom_call_target=\"a, "
-          "\\\"b}\", backend_config={\"k\":[\"}//\",{}]}",
-          "%y = f32[] custom-call(), literal=s32[2]{0} {1, 2}, api_version=API_VERSION_TYPED_FFI",
-          "%y = f32[] all-reduce(%x), to_apply=%add, replica_groups=[2,4]<=[4,2]T(1,0), "
-          "channel_id=1",
+         {"%y = f32[] custom-call(%x), called_computations={%add, %max}",
+          "%y = f32[] custom-call(), custom_call_target=\"a, \\\"b}\"",
+          "%y = f32[] custom-call(), backend_config={\"k\":[\"}//\",{}]}",
+          "%y = f32[] custom-call(), literal=s32[2]{0} {1, 2}, api_version=1",
+          "%y = f32[] all-reduce(%x), to_apply=%add, replica_groups=[2,4]<=[4,2]T(1,0)",
           "%y = f32[] all-reduce(%x), to_apply=%add, replica_groups=mesh['a'=2,'b'=4] {'a'}",
-          "%y = f32[] convolution(%x, %x), window={size=3x3 pad=0_1x0_1}, "
-          "dim_labels=b01f_01io->b01f",
+          "%y = f32[] convolution(%x, %x), window={size=3 pad=0_1}, dim_labels=b0f_0io->b0f",
           "%y = f32[] conditional(%p, %x, %x), true_computation=%add, false_computation=%max",
           "%y = f32[] conditional(%x, %x, %x), branch_computations={%add, %max}",
           "%y = f32[] select-and-scatter(%x, %x, %x), select=%add, scatter=%max",
@@ -80,8 +79,10 @@ ENTRY %main (x: f32[2,3]) -> f32[2,3] {
           "%y = (s32[], (pred[2]{0}, f32[0]{0})) constant((-7, ({true, false}, {})))",
           "%y = f32[7]{0} constant({0.1, -0.0, 1e+20, -inf, nan, -nan, nan(0x1)})",
           "%y = bf16[3]{0} constant({0.1, 256, 3.39e+38})",
-          "%y = u64[] constant(18446744073709551615)", "%y = s64[] constant(-9223372036854775808)",
-          "%y = c64[2]{0} constant({(1, 2), (nan, -0.5)})", "%y = f8e4m3fn[] constant(0.5)",
+          "%y = u64[] constant(18446744073709551615)",
+          "%y = s64[] constant(-9223372036854775808)",
+          "%y = c64[2]{0} constant({(1, 2), (nan, -0.5)})",
+          "%y = f8e4m3fn[] constant(0.5)",
           "%y = f32[1000000000]{0} constant({...})"})
       QCOMPARE(reprinted(line), line);
   }

@@ -111,7 +111,7 @@ class VerifierTest : public QObject {
       std::string wrong(valid);
       wrong.replace(wrong.find(piece), piece.size(), replacement);
       const std::string error = firstError(withOperands(wrong));
-      HLOSCOPE_VERIFY_CONTAINS(error + " in " + wrong, fault);
+      HLOSCOPE_VERIFY_CONTAINS(fmt::format("{} in {}", error, wrong), fault);
       QVERIFY2(error.starts_with("3:1: "), error.c_str());
     }
   }
@@ -172,7 +172,8 @@ class VerifierTest : public QObject {
     const LoadedModule loaded = loadModule(moduleWith(body));
     QVERIFY(!loaded.module);
     QCOMPARE(loaded.diagnostics.at(1).where.line, 4);
-    QCOMPARE(loaded.diagnostics.back().message, "30 more errors from here on are not shown");
+    QCOMPARE(loaded.diagnostics.size(), 51U);
+    QCOMPARE(loaded.diagnostics.back().message, "too many errors; checking stopped here");
   }
 };
 

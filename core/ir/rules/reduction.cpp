@@ -25,6 +25,7 @@ Result<std::vector<Shape>> checkReducer(const Site& site, size_t count) {
     scalars.push_back(Shape::scalar(accumulatesAs(own, used) ? used : own));
   }
   std::vector<const Shape*> parameters;
+  parameters.reserve(2 * count);
   for (size_t i = 0; i < 2 * count; ++i) parameters.push_back(&scalars[i % count]);
   const Shape returns = oneOrTuple(scalars);
   HLO_CHECK(site.calleeIs(0, parameters, &returns));
@@ -76,6 +77,7 @@ Status checkScatter(const Site& site) {
     return fail("needs integer indices, but {}", site.describeOperand(count));
   HLO_CHECK(checkReducer(site, count));
   std::vector<Shape> arrays;
+  arrays.reserve(count);
   for (size_t i = 0; i < count; ++i) arrays.push_back(site.operand(i));
   return site.resultIs(oneOrTuple(std::move(arrays)));
 }

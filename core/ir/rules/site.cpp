@@ -2,7 +2,11 @@
 
 namespace hloscope::rules {
 
-std::string show(const Shape& shape) { return toString(shape, false); }
+std::string show(const Shape& shape) {
+  constexpr size_t kLongest = 2000;  // the state of a loop can have thousands of arrays
+  const std::string text = toString(shape, false);
+  return text.size() > kLongest ? text.substr(0, kLongest) + "..." : text;
+}
 
 std::string show(const Dims& dims) { return fmt::format("{{{}}}", fmt::join(dims, ",")); }
 
