@@ -144,7 +144,8 @@ std::optional<ReductionForm> reductionForm(const Module& module, const Instructi
     if (input.dims[dim] == 1) continue;
     if (!minorIsReduced) minorIsReduced = isReduced(instruction, dim);
     const bool likeMinor = isReduced(instruction, dim) == *minorIsReduced;
-    if (likeMinor != (run % 2 == 0) && ++run == runs.size()) return std::nullopt;
+    if (likeMinor != (run % 2 == 0)) ++run;
+    if (run == runs.size()) return std::nullopt;
     runs[run] *= input.dims[dim];
   }
   if (minorIsReduced.value_or(true))
@@ -183,7 +184,7 @@ std::vector<InstrId> kernelOutputs(const Module& module, const Instruction& inst
 }
 
 const Instruction& findHero(const Module& module, const Instruction& instruction) {
-  if (instruction.op != Op::Fusion) return instruction;
+  if (instruction.op != Op::Fusion) return module[instruction.id];
   const auto canStepOver = [&](const Instruction& step) {
     if (step.op == Op::Bitcast) return true;
     if (step.op == Op::Copy) return keepsPositions(module, step);

@@ -41,9 +41,9 @@ Index operator+(const Index& a, const Index& b) {
   std::ranges::merge(a.terms, b.terms, std::back_inserter(all));
   for (const Index::Term& term : all) {
     if (sum.terms.empty() || sum.terms.back().atom != term.atom)
-      sum.terms.push_back(term);
-    else if ((sum.terms.back().factor += term.factor) == 0)
-      sum.terms.pop_back();
+      sum.terms.push_back({term.atom, 0});
+    sum.terms.back().factor += term.factor;
+    if (sum.terms.back().factor == 0) sum.terms.pop_back();
   }
   return sum;
 }

@@ -80,7 +80,7 @@ class ProductsTest : public QObject {
       if (kernels.size() != 1 || kernels[0].kind != "library") continue;
       ++throughBlas;
       const std::string problem = disagreement(*module, *module, gpu::Target::Cuda, tolerance);
-      QVERIFY2(problem.empty(), (problem + "\n" + text).c_str());
+      QVERIFY2(problem.empty(), fmt::format("{}\n{}", problem, text).c_str());
     }
     QCOMPARE(throughBlas >= 10, isFloat(type));
   }

@@ -174,8 +174,8 @@ def main() -> int:
     if args.json:
         args.json.write_text(json.dumps({"gpu": gpu, "table": table.rows, "timings": timings}))
     unchecked = [name for name, row in table.rows.items() if row["outputs"] == "no time left"]
-    for failure in [*table.failures, *(f"{name}: not compared in time" for name in unchecked)]:
-        print(f"FAILED {failure}")
+    for problem in [*table.failures, *(f"{name}: not compared in time" for name in unchecked)]:
+        print(f"FAILED {problem}")
     return int(bool(table.failures or unchecked))
 
 

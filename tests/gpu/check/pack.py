@@ -45,8 +45,8 @@ def main() -> int:
     ):
         if script.exists():
             shutil.copyfile(script, args.folder / script.name)
-    size = sum(file.stat().st_size for file in args.folder.rglob("*") if file.is_file())
-    print(f"Packed {len(index)} workloads into {args.folder} ({size / 1e6:.1f} MB).")
+    total = sum(file.stat().st_size for file in args.folder.rglob("*") if file.is_file())
+    print(f"Packed {len(index)} workloads into {args.folder} ({total / 1e6:.1f} MB).")
     return 0
 
 
