@@ -1,5 +1,7 @@
 #include "passes/gate.h"
 
+#include <algorithm>
+
 #include "core/ir/verifier.h"
 
 namespace hloscope {

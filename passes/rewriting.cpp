@@ -97,9 +97,11 @@ bool sameLayouts(const Shape& a, const Shape& b) {
 InstrId copyToLayouts(Editor& editor, InstrId value, const Shape& wanted) {
   const Instruction& source = editor[value];
   if (sameLayouts(source.shape, wanted)) return value;
-  if (!wanted.isTuple())
-    return editor.add(source.parent,
-                      makeOp(Op::Copy, source.shape.withLayout(wanted.layout), {value}), value);
+  if (!wanted.isTuple()) {
+    Instruction copy = makeOp(Op::Copy, source.shape.withLayout(wanted.layout), {value});
+    copy.name = source.name + ".copy";
+    return editor.add(source.parent, std::move(copy), value);
+  }
   Instruction tuple = makeOp(Op::Tuple, {}, {});
   for (int64_t i = 0; i < std::ssize(wanted.elements); ++i) {
     const InstrId element =

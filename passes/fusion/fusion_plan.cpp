@@ -44,6 +44,9 @@ constexpr Rule kRecomputedOften{
 constexpr Rule kNotAnEpilogue{"fusion.not-an-epilogue",
                               "{0} ends in a parallel reduction, which the kernel of {1} cannot "
                               "follow element by element."};
+constexpr Rule kTwoReductions{
+    "fusion.not-an-epilogue",
+    "{0} ends in a parallel reduction, and the kernel of {1} already has one of its own."};
 constexpr Rule kSeveralBlocks{"fusion.reduction-spans-blocks",
                               "{0} reduces {count} elements into each result, which takes several "
                               "blocks, so no thread has the total for {1} to work on."};
@@ -290,7 +293,8 @@ std::optional<Decision> FusionPlan::checkEpilogue(int producer, int consumer) {
   const std::vector<InstrId> pair{graph_.idOf(producer), graph_.idOf(consumer)};
   const Instruction& reduce = *graph_[kernel(producer)->reduction].instruction;
   const Kernel& target = *kernel(consumer);
-  if (target.reduction >= 0 || !target.findInput(producer)->inPlace || !reduce.shape.isRowMajor() ||
+  if (target.reduction >= 0) return no(kTwoReductions, pair);
+  if (!target.findInput(producer)->inPlace || !reduce.shape.isRowMajor() ||
       !module_.operand(reduce, 0).shape.isRowMajor())
     return no(kNotAnEpilogue, pair);
   if (!isSoleReader(producer)) return no(kHeroShared, pair, {opcodeFact(reduce)});

@@ -78,7 +78,8 @@ class Builder {
     return InstrId::None;
   }
 
-  // The root stands for a tiled transpose that only steps with one operand separate it from.
+  // An input fusion has a parallel reduction, or a tiled transpose that only one-operand steps
+  // follow.
   FusionKind kindOf(const FusionPlan::Kernel& kernel) const {
     int hero = kernel.members.back();
     const auto stepsBack = [&](const FusionGraph::Node& node) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "passes/computations.h"
 #include "passes/layout/check.h"
 #include "passes/layout/constraints.h"

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/support/saturating.h"
 #include "passes/layout/constraints.h"
 #include "passes/layout/operations.h"
 
@@ -87,7 +88,7 @@ void spreadThroughReduce(Slots& slots, const Instruction& reduce, SlotId from) {
   const Shape& input = slots.module().operand(reduce, 0).shape;
   const Dims& reduced = reduce.attrs.dimensions;
   int64_t size = 1;
-  for (const int64_t dim : reduced) size *= input.dims[dim];
+  for (const int64_t dim : reduced) size = saturatingMultiply(size, input.dims[dim]);
   if (reduce.shape.isTuple() || size == 0 || (size < kWarpSize && kWarpSize % size != 0)) return;
   const Dims kept = DotSide{.contracting = reduced}.free(input.rank());
   Layout layout(reduced.rbegin(), reduced.rend());

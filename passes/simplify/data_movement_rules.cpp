@@ -9,7 +9,8 @@ namespace hloscope::algebra {
 namespace {
 
 constexpr Rule kNoOp{"simplify.no-op", "The {opcode} {0} leaves {1} as it is."};
-constexpr Rule kComposed{"simplify.composed", "{1} and then {0} are one {opcode}."};
+constexpr Rule kComposed{"simplify.composed",
+                         "The {opcode} {0} can do the work of the {opcode} {1} before it too."};
 constexpr Rule kBroadcastOfReshape{
     "simplify.broadcast-of-reshape",
     "The broadcast {0} can itself add the dimensions of size 1 that {1} adds."};

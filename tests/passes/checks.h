@@ -27,6 +27,6 @@ std::string findPoorFusion(const Module& module);
 // Fails the test with the text, unless that is empty.
 #define HLOSCOPE_VERIFY_NONE(fault)                 \
   do {                                              \
-    const std::string faultText = (fault);          \
+    const std::string& faultText = (fault);         \
     QVERIFY2(faultText.empty(), faultText.c_str()); \
   } while (false)

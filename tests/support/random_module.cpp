@@ -161,7 +161,7 @@ class Generator {
     if (x.type() == Pred) return apply("not", x, x.dims());
     if (x.type() != F32 || oneIn(3)) return apply(choose({"negate", "abs"}), x, x.dims());
     x = {x.name, x.shape, 1, false};
-    const Value squashed = apply(choose({"tanh", "logistic", "erf", "cosine"}), x, x.dims());
+    Value squashed = apply(choose({"tanh", "logistic", "erf", "cosine"}), x, x.dims());
     if (oneIn(2)) return squashed;
     const Value positive = combine("add", squashed, splat(x, 2), 3, false);
     Value result = apply(choose({"exponential", "sqrt", "rsqrt", "log"}), positive, x.dims());
