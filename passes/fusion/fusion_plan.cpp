@@ -85,6 +85,15 @@ Role roleOf(const Editor& editor, const Instruction& instruction) {
   return op == Op::DynamicUpdateSlice ? Role::LastOnly : Role::Ordinary;
 }
 
+// A few on either side, so that an input with thousands of readers does not take quadratic time.
+std::vector<int> nearest(const std::set<int>& nodes, int centre) {
+  constexpr int kEachSide = 16;
+  auto first = nodes.lower_bound(centre), last = first;
+  std::ranges::advance(first, -kEachSide, nodes.begin());
+  std::ranges::advance(last, kEachSide + 1, nodes.end());
+  return {first, last};
+}
+
 std::vector<Fact> times(double beforeUs, double afterUs) {
   return {{"before", EstimatedMicros{beforeUs}}, {"after", EstimatedMicros{afterUs}}};
 }
@@ -323,9 +332,8 @@ int FusionPlan::findMultiOutputPartner(int reducing) {
   };
   for (const FusionGraph::Input& input : own.inputs) {
     if (graph_[input.node].elements != module_.operand(reduce, 0).shape.elementCount()) continue;
-    const std::set<int>& others = readers(input.node);
-    if (const auto sibling = std::ranges::find_if(others, isSibling); sibling != others.end())
-      return *sibling;
+    for (const int other : nearest(readers(input.node), reducing))
+      if (isSibling(other)) return other;
     const Kernel* source = kernel(input.node);
     if (source != nullptr && source->reduction < 0 && !source->transposes &&
         !isSoleReader(input.node) &&

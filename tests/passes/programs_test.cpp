@@ -62,7 +62,7 @@ class ProgramsTest : public QObject {
 
   void fusesIntoFewKernels() {
     const std::map<std::string, int64_t> kernels{
-        {"adam_update", 15}, {"causal_attention", 9}, {"gelu_bias", 1},     {"gpt2_block", 22},
+        {"adam_update", 12}, {"causal_attention", 9}, {"gelu_bias", 1},     {"gpt2_block", 21},
         {"heat_stencil", 3}, {"layernorm_fwd", 3},    {"mean_variance", 2}, {"rmsnorm", 3},
         {"softmax", 3},      {"swiglu_mlp", 4}};
     for (const Workload& workload : workloads()) {
