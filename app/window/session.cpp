@@ -70,7 +70,6 @@ void Session::reload() {
 
 void Session::adopt(const QString& path, Loaded loaded, std::optional<std::string> step) {
   compareJob_.cancel();
-  auto retired = std::make_shared<std::vector<StepPtr>>(steps());
   path_ = path;
   source_ = std::move(loaded.source);
   origin_ = loaded.timeline->origin();
@@ -78,7 +77,6 @@ void Session::adopt(const QString& path, Loaded loaded, std::optional<std::strin
   current_ = 0;
   comparison_.reset();
   timeline_.clear();
-  views::releaseInBackground(std::move(retired));
   Q_EMIT opened();
   runPasses(std::move(loaded.timeline), std::move(step));
 }
@@ -92,7 +90,7 @@ void Session::runPasses(std::shared_ptr<Timeline> timeline, std::optional<std::s
       if (!next) break;
       if (index == 0 || next->changed()) summary = summarize(*next->module, h100());
       post([this, next, summary, index] {
-        timeline_.append({next, summary});
+        timeline_.append({views::destroyedInBackground(next), summary});
         if (index == 0) goTo(0);
         Q_EMIT activityChanged();
       });
@@ -131,9 +129,8 @@ void Session::compare(std::optional<size_t> rewrites) {
       [step = timeline_.rows()[current_].step, index = current_, origin = origin_, rewrites](
           const std::stop_token&) { return views::compare(step, index, origin, h100(), rewrites); },
       [this](views::ComparisonPtr comparison) {
-        views::ComparisonPtr old = std::exchange(comparison_, std::move(comparison));
+        comparison_ = views::destroyedInBackground(std::move(comparison));
         Q_EMIT compared();
-        views::releaseInBackground(std::move(old));
       });
 }
 

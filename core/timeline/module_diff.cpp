@@ -81,14 +81,15 @@ ModuleDiff diffModules(const Module& before, const Module& after,
   std::vector<bool> touched(std::max(before.computationLimit(), after.computationLimit()));
   for (const InstrId id : diff.removed) touched[indexOf(before[id].parent)] = true;
   for (const InstrId id : diff.added) touched[indexOf(after[id].parent)] = true;
-  // Callees come first, so a body is settled before its fusion.
+  // Callees come first, so a body is settled before its caller.
   for (const CompId computation : after.computations()) {
     for (const InstrId id : after[computation].instructions) {
       const InstrId old = diff.beforeOf(id);
       if (old == InstrId::None) continue;
       const Instruction& is = after[id];
       std::vector<ChangeKind> kinds = ownChanges(before[old], is, diff);
-      if (is.op == Op::Fusion && touched[indexOf(is.callees.front())])
+      if ((is.op == Op::Fusion || facts(is.op).kind == OpKind::Control) &&
+          std::ranges::any_of(is.callees, [&](CompId callee) { return touched[indexOf(callee)]; }))
         kinds.push_back(ChangeKind::Body);
       if (kinds.empty()) continue;
       touched[indexOf(computation)] = true;

@@ -17,7 +17,7 @@ enum class ChangeKind : uint8_t {
   Attributes,
   ControlEdges,
   Computation,  // it moved, as into a fusion's body
-  Body,         // of a fusion: something in it was added, removed or changed
+  Body,         // of a fusion, call or loop: something in it was added, removed or changed
 };
 
 std::string_view spelling(ChangeKind kind);  // "name", "control-edges", ...

@@ -80,6 +80,17 @@ class DiffTest : public QObject {
     QCOMPARE(kindsOf(step->diff, idOf(*fused, "fused")), Kinds{ChangeKind::Body});
   }
 
+  void aChangeInACalleeMarksItsCall() {
+    const ModulePtr module = parse(
+        "HloModule m\n"
+        "f { p = f32[] parameter(0)\n ROOT inner = f32[] negate(p) }\n"
+        "ENTRY main { x = f32[] parameter(0)\n ROOT outer = f32[] call(x), to_apply=f }");
+    const auto step = compared(stepFrom(module, [&](Editor& editor) {
+      editor.update(idOf(*module, "inner"), [](Instruction& next) { next.op = Op::Abs; });
+    }));
+    QCOMPARE(kindsOf(step->diff, idOf(*module, "outer")), Kinds{ChangeKind::Body});
+  }
+
   void aDuplicatedProducerSavesNoTraffic() {
     const auto step = compared(stepFrom(diamond(), fuseNegate));
     const auto id = [&](const char* name) { return idOf(*step->after.module, name); };

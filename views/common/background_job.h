@@ -45,8 +45,16 @@ class BackgroundJob : public QObject {
 // Whether any job below the object has still to deliver.
 bool hasBusyJobs(const QObject& root);
 
-// Lets go of something large without making the window wait for its destructor.
+// Lets go of something large without waiting for its destructor.
 void releaseInBackground(std::shared_ptr<const void> object);
+
+// The same object, but whichever view is the last to let go does not wait for its destructor.
+template <typename T>
+std::shared_ptr<T> destroyedInBackground(std::shared_ptr<T> object) {
+  T* const pointer = object.get();
+  return {pointer,
+          [object = std::move(object)](T*) mutable { releaseInBackground(std::move(object)); }};
+}
 
 // Waits for all work, dropped or not. False if some is still running: a pass cannot be stopped.
 bool waitForBackgroundWork(std::chrono::milliseconds limit);

@@ -40,12 +40,12 @@ struct Band {
   ArrangementPtr arrangement;
 };
 
-size_t changedFusionInstructions(const ComparedModule& side) {
-  const Module& module = *side.module;
+size_t changedFusionInstructions(const Comparison& comparison) {
+  const Module& module = *comparison.after.module;
   size_t total = 0;
-  for (const InstrId id : module.entry().instructions)
-    if (module[id].op == Op::Fusion && side.markOf(id) != Mark::None)
-      total += module[module[id].callees.front()].instructions.size();
+  for (const KernelChange& change : comparison.fusions)
+    if (module.contains(change.kernel) && module[change.kernel].op == Op::Fusion)
+      total += module[module[change.kernel].callees.front()].instructions.size();
   return total;
 }
 
@@ -57,7 +57,7 @@ class SceneBuilder {
                LayoutClient& layouts)
       : side_(comparison.side(side)), module_(*side_.module), options_(options), layouts_(layouts) {
     if (side == Side::After && options.fusions == SceneOptions::Opened::Changed &&
-        changedFusionInstructions(comparison.after) <= kMaxOpenedInstructions)
+        changedFusionInstructions(comparison) <= kMaxOpenedInstructions)
       for (const KernelChange& change : comparison.fusions) opened_.insert(change.kernel);
     findSeeds(comparison.counterparts(options.focus, side));
   }

@@ -10,8 +10,11 @@ namespace hloscope::test {
 namespace {
 
 [[maybe_unused]] const bool kHasWidgets =
-    registerApplication([](int& /*argc*/, char** /*argv*/) -> std::unique_ptr<QCoreApplication> {
-      return startApplication(Display::Offscreen).value();
+    registerApplication([](int& argc, char** argv) -> std::unique_ptr<QCoreApplication> {
+      qputenv("QT_QPA_PLATFORM", "offscreen");
+      auto application = std::make_unique<QApplication>(argc, argv);
+      applyLook(*application);
+      return application;
     });
 
 }  // namespace
