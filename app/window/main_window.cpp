@@ -139,7 +139,7 @@ void MainWindow::showOpened() {
   setWindowTitle(source.name + " – hloscope");
   selection_.select({});
   search_->setComparison(nullptr);
-  workspace_->clear();
+  workspace_->forgetFile();
   timeline_->setOrigin(session_.origin());
   showWork();
   if (const QString warnings = summaryOf(source.name, source.diagnostics, Severity::Warning);

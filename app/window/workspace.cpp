@@ -77,7 +77,7 @@ void Workspace::setRun(views::TimingsPtr run) {
   kernels_->setReport({comparison_, run_});
 }
 
-void Workspace::clear() {
+void Workspace::forgetFile() {
   comparison_.reset();
   graph_->clear();
 }

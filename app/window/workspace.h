@@ -22,7 +22,7 @@ class Workspace : public QTabWidget {
 
   void setComparison(views::ComparisonPtr comparison, views::SourceTextPtr source);
   void setRun(views::TimingsPtr run);  // of the comparison's module after, or null
-  void clear();
+  void forgetFile();
 
   // What Export draws: the current tab as it stands, or for the text its graph.
   std::optional<views::PictureRequest> pictureRequest() const;

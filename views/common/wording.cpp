@@ -62,7 +62,7 @@ QString shapeText(const Shape& shape, qsizetype limit) {
 }
 
 QString operationText(const Instruction& instruction) {
-  const QString opcode = shown(instruction.opcode(), 40);
+  QString opcode = shown(instruction.opcode(), 40);
   const Attributes& attrs = instruction.attrs;
   switch (instruction.op) {
     case Op::Parameter:

@@ -127,7 +127,7 @@ ListingPtr listModule(const Comparison& comparison, Side side) {
   listing->caption = comparison.caption(side);
   for (ListingLine& line : listing->lines) line.mark = compared.markOf(line.id);
   // A change in the entry, if there is one, says more than one in a callee.
-  for (const int from : {0, int{listing->firstOfInterest}})
+  for (const int from : {0, listing->firstOfInterest})
     startAtFirst(*listing, from, [](const ListingLine& line) { return line.mark != Mark::None; });
   return listing;
 }
