@@ -1,7 +1,10 @@
 #include "gpu/runtime/host/threads.h"
 
+#include <unistd.h>
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
+#include <filesystem>
 
 // libgomp's entry points, called directly because clang's OpenMP would bring in its own runtime.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -13,6 +16,14 @@ extern "C" int omp_get_max_threads();
 namespace hloscope::gpu {
 
 int hostThreads() { return omp_get_max_threads(); }
+
+void restartWithShortSpins(char** argv) {
+  if (std::getenv("GOMP_SPINCOUNT") != nullptr || std::getenv("OMP_WAIT_POLICY") != nullptr) return;
+  std::error_code unknown;
+  const auto self = std::filesystem::read_symlink("/proc/self/exe", unknown);
+  // About 0.1 ms, which still bridges the gap between two launches.
+  if (!unknown && setenv("GOMP_SPINCOUNT", "5000", 0) == 0) execv(self.c_str(), argv);
+}
 
 void parallelFor(int64_t count, const std::function<void(int64_t, int64_t)>& work) {
   if (count <= 1) return work(0, count);
