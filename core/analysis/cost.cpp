@@ -146,7 +146,8 @@ void addFusionWork(const Module& module, const Instruction& fusion, KernelCost& 
   for (auto id = order.rbegin(); id != order.rend(); ++id) {
     const Instruction& member = module[*id];
     const Demand& demand = demands[*id];
-    const int64_t evaluations = demand.total();
+    const int64_t evaluations =
+        isComputedOnce(module, member) ? positions(member.shape) : demand.total();
     if (member.op == Op::Parameter) cost.operandReads[member.attrs.number] = evaluations;
     addFlops(module, member, evaluations, cost);
     const OpKind kind = facts(member.op).kind;

@@ -167,6 +167,10 @@ bool isParallelReduction(const Module& module, const Instruction& instruction) {
   return form && form->isParallel();
 }
 
+bool isComputedOnce(const Module& module, const Instruction& instruction) {
+  return instruction.op == Op::Dot || isParallelReduction(module, instruction);
+}
+
 bool isTiledTranspose(const Module& module, const Instruction& instruction) {
   if (instruction.op != Op::Transpose || instruction.shape.rank() < 2) return false;
   const Shape& operand = module.operand(instruction, 0).shape;

@@ -40,6 +40,8 @@ std::optional<ReductionForm> reductionForm(const Module& module, const Instructi
 // The layout in which a reduce's results follow the memory order of its input.
 Layout keptLayout(const Module& module, const Instruction& reduce);
 bool isParallelReduction(const Module& module, const Instruction& instruction);
+// Whether, even inside a fusion, each of its elements is computed once however often it is read.
+bool isComputedOnce(const Module& module, const Instruction& instruction);
 bool isTiledTranspose(const Module& module, const Instruction& instruction);
 
 // The instructions that give a kernel's results: the operands of a fusion's root tuple, its root,
@@ -67,8 +69,8 @@ struct KernelShape {
 
 // A kernel is a reduction kernel if its parallel reductions all have one form, none feeds
 // another, each reaches the outputs only through operations that keep positions, and every other
-// output is as large as their input or their result. Any other fusion is a loop, in which each
-// reduce is one thread's work: correct, but slow if the reduce is large.
+// output is as large as their input or their result. Any other fusion is a loop, before which
+// its parallel reductions need launches of their own.
 KernelShape classifyKernel(const Module& module, const Instruction& instruction);
 
 }  // namespace hloscope

@@ -238,13 +238,27 @@ llvm::Value* ElementEmitter::reduceInLoop(const Request& request) {
   const int64_t lanes = lanesOf(kernel_, index);
   const Reducer reducer = reducerOf(reduce);
   RunningValues totals(kernel_, reducer.start(), lanes);
-  kernel_.loop(terms.elementCount(), [&](const Index& term) {
-    place(source, reduced, kernel_.algebra().indexAt(terms, term));
-    Values elements;
-    for (size_t i = 0; i < reduce.operands.size() / 2; ++i)
-      elements.push_back(element({reduce.operands[i]}, source));
-    totals.set(reducer.combine(totals.get(), reducer.admit(elements)));
-  });
+  const int64_t count = terms.elementCount();
+  const auto addTerms = [&](RunningValues& into, const Index& begin, const Index& end) {
+    kernel_.loop(begin, end, count, 1, [&](const Index& term) {
+      place(source, reduced, kernel_.algebra().indexAt(terms, term));
+      Values elements;
+      for (size_t i = 0; i < reduce.operands.size() / 2; ++i)
+        elements.push_back(element({reduce.operands[i]}, source));
+      into.set(reducer.combine(into.get(), reducer.admit(elements)));
+    });
+  };
+  // A long sum goes in blocks, or its total would outgrow the precision of its terms.
+  const int64_t block = std::max<int64_t>(256, std::lround(std::sqrt(count)));
+  if (count <= block) {
+    addTerms(totals, 0, count);
+  } else {
+    kernel_.loop(ceilDivide(count, block), [&](const Index& which) {
+      RunningValues part(kernel_, reducer.start(), lanes);
+      addTerms(part, which * block, (which + 1) * block);
+      totals.set(reducer.combine(totals.get(), part.get()));
+    });
+  }
   const Values results = reducer.finish(totals.get());
   for (int64_t leaf = 0; leaf < std::ssize(results); ++leaf)
     kernel_.remember({{reduce.id, leaf}, index}, results[leaf]);

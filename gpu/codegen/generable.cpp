@@ -63,7 +63,14 @@ bool worksOnScalars(const Module& module, const Instruction& instruction) {
 }
 
 Status refuse(const Instruction& instruction, std::string_view where) {
+  if (instruction.op == Op::Call && where.empty())
+    return failAt(instruction.span,
+                  "{} cannot run: a call must be inlined, and call-inlining left this one; `opt "
+                  "--report` says why",
+                  instruction.name);
   std::string what(instruction.opcode());
+  if (instruction.op == Op::BitcastConvert) what += " to another width";
+  if (instruction.op == Op::Copy) what += " of a tuple";
   if (const auto target = instruction.attrs.find("custom_call_target"))
     what += fmt::format(" to {}", *target);
   return failAt(instruction.span, "{} cannot run: there is no kernel for {}{} yet",

@@ -164,6 +164,34 @@ class KernelsTest : public QObject {
     for (int i = 0; i < 60; ++i) QVERIFY(plain[0].number(i) > 0.099 && plain[0].number(i) < 1);
   }
 
+  void aLongSumByOneThreadStaysAccurate() {
+    const std::string text = R"(HloModule m
+      plus {
+        a = f32[] parameter(0)
+        b = f32[] parameter(1)
+        ROOT sum = f32[] add(a, b)
+      }
+      ENTRY main {
+        x = f32[2,700,2,701] parameter(0)
+        zero = f32[] constant(0)
+        ROOT r = f32[2,2] reduce(x, zero), dimensions={1,3}, to_apply=plus
+      })";
+    Literal tenths(Shape::array(ElementType::F32, {2, 700, 2, 701}));
+    for (int64_t i = 0; i < tenths.shape().elementCount(); ++i) tenths.setNumber(i, 0.1);
+    HLOSCOPE_VERIFY_EMPTY(disagreement(text, 2e-5, std::vector{tenths}));
+  }
+
+  void refusesMoreBuffersThanAGpuKernelTakes() {
+    std::string text = "HloModule m\nENTRY main {\n", operands;
+    for (int i = 0; i < 512; ++i) {
+      text += fmt::format("p{0} = f32[1] parameter({0})\n", i);
+      operands += fmt::format("{}p{}", i == 0 ? "" : ", ", i);
+    }
+    text += "all = f32[512] concatenate(" + operands + "), dimensions={0}\n}";
+    QCOMPARE(launchKinds(*parse(text), gpu::Target::Simt),
+             "all cannot run: it has 513 buffers, and a GPU kernel takes 512");
+  }
+
   void refusesAnOpByName() {
     const ModulePtr module = parse(R"(HloModule m
       ENTRY main {

@@ -34,10 +34,7 @@ Status Driver::check(int status, std::string_view doing) const {
 
 Result<Driver> loadDriver() {
   void* library = dlopen("libcuda.so.1", RTLD_NOW);
-  if (library == nullptr)
-    return fail(
-        "there is no NVIDIA driver on this machine (libcuda.so.1 was not found); the cuda target "
-        "needs an NVIDIA GPU and its driver");
+  if (library == nullptr) return fail("there is no NVIDIA driver (libcuda.so.1 was not found)");
   Driver functions;
   HLOSCOPE_DRIVER_FUNCTIONS(HLOSCOPE_BIND_FUNCTION)
   return functions;

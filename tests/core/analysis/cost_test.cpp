@@ -42,6 +42,27 @@ class CostTest : public QObject {
     QCOMPARE(cost.bytesWritten, 400);
   }
 
+  void aReductionThatIsReadBackCountsOnce() {
+    const KernelCost cost = costOfRoot(R"(HloModule m
+      plus {
+        a = f32[] parameter(0)
+        b = f32[] parameter(1)
+        ROOT sum = f32[] add(a, b)
+      }
+      body {
+        x = f32[10,100] parameter(0)
+        zero = f32[] constant(0)
+        total = f32[10] reduce(x, zero), dimensions={1}, to_apply=plus
+        spread = f32[10,100] broadcast(total), dimensions={0}
+        ROOT rest = f32[10,100] subtract(spread, x)
+      }
+      ENTRY main {
+        x = f32[10,100] parameter(0)
+        ROOT f = f32[10,100] fusion(x), kind=kCustom, calls=body
+      })");
+    QCOMPARE(cost.flops, 2000);
+  }
+
   void sixteenBitProductsUseTheMatrixUnits() {
     const auto product = [](std::string_view type) {
       return costOfRoot(fmt::format(R"(HloModule m
