@@ -1,14 +1,17 @@
 #!/usr/bin/env python3
 """The GPU check. Run it from a folder that pack.py made, on a machine with a GPU and NumPy.
 
-It compares the small workloads' outputs with XLA's, runs them under compute-sanitizer, measures
+It compares the small workloads' outputs with XLA's and the kernel cases' with the
+interpreter's, runs them under compute-sanitizer, measures
 copy bandwidth, and times the full workloads beside XLA:GPU. Where compute-sanitizer or JAX is
 missing, or the time is up, the table says so. Exits with 1 if anything of ours fails.
 """
 
 import argparse
+import importlib.util
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -22,26 +25,38 @@ import numpy as np
 HERE = Path(__file__).resolve().parent
 RUNNER = HERE / "hloscope-runner"
 DTYPES = {"pred": "?", "bf16": "<u2", "f16": "<f2", "f32": "<f4", "f64": "<f8"}
-START = time.monotonic()
+DEADLINE = time.monotonic() + 520
 
 
 class Failure(Exception):
     pass
 
 
+class OutOfTime(Exception):
+    pass
+
+
 def capture(command: list[Any], seconds: float, **options: Any) -> Any:
+    left = DEADLINE - time.monotonic()
+    if left <= 0:
+        raise OutOfTime
     try:
-        return subprocess.run(command, capture_output=True, timeout=seconds, **options)
+        return subprocess.run(command, capture_output=True, timeout=min(seconds, left), **options)
     except subprocess.TimeoutExpired:
+        if left < seconds:
+            raise OutOfTime from None
         raise Failure(f"no answer within {seconds:.0f} s") from None
 
 
 def ask_runner(*arguments: Any) -> tuple[dict[str, Any], bytes]:
     done = capture([RUNNER, *arguments], 60)
     line, _, payload = done.stdout.partition(b"\n")
-    reply = json.loads(line or "{}")
-    if done.returncode != 0:
-        raise Failure(reply.get("error") or f"status {done.returncode}: {done.stderr.decode()}")
+    try:
+        reply = json.loads(line)
+    except ValueError:
+        reply = {"error": f"status {done.returncode}: {(line + done.stderr)[:300]!r}"}
+    if "error" in reply or done.returncode != 0:
+        raise Failure(reply.get("error", f"status {done.returncode}"))
     return reply, payload
 
 
@@ -86,33 +101,39 @@ def sanitize(name: str) -> str:
     return "clean"
 
 
-def time_xla(name: str) -> float | None:
+def time_xla(name: str) -> float | str | None:
     """Microseconds by the host's clock, from the HLO or else from the Python source."""
+    if not (HERE / name / "full.hlo").exists():
+        return None
+    if not importlib.util.find_spec("jax"):
+        return "no JAX"
     environment = {**os.environ, "NVIDIA_TF32_OVERRIDE": "0"}  # Our products are true f32.
     for source in (["--hlo", HERE / name / "full.hlo"], ["--program", name]):
         command = [sys.executable, HERE / "xla_peer.py", *source, "--platform", "cuda"]
         try:
             done = capture([*command, "--runs", "20"], 45, env=environment)
         except Failure:
-            return None
-        if done.returncode == 0:
-            return float(json.loads(done.stdout.splitlines()[-1])["median_us"])
-    return None
+            return "timed out"
+        if found := re.search(rb'"median_us": ([0-9.]+)', done.stdout):
+            return float(found[1])
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        print(f"XLA failed on {name} with {source[0]}: {cause}", file=sys.stderr)
+    return "XLA failed"
 
 
 class Table:
     """A cell for each workload and column. A failure fills its cell and is listed at the end."""
 
-    def __init__(self, names: list[str], seconds: float) -> None:
+    def __init__(self, names: list[str]) -> None:
         self.rows: dict[str, dict[str, Any]] = {name: {} for name in names}
-        self.seconds = seconds
         self.failures: list[str] = []
 
     def fill(self, column: str, work: Any) -> None:
         for name, row in self.rows.items():
             try:
-                in_time = time.monotonic() - START < self.seconds
-                row[column] = work(name) if in_time else "no time left"
+                row[column] = work(name)
+            except OutOfTime:
+                row[column] = "no time left"
             except Failure as failure:
                 row[column] = "FAILED"
                 self.failures.append(f"{name}, {column}: {failure}")
@@ -122,9 +143,9 @@ class Table:
             return "-" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else cell
 
         columns = list(next(iter(self.rows.values())))
-        print(f"{'workload':<18}" + "".join(f"{column:>15}" for column in columns))
+        print(f"{'workload':<20}" + "".join(f"{column:>15}" for column in columns))
         for name, row in self.rows.items():
-            print(f"{name:<18}" + "".join(f"{text(row[column]):>15}" for column in columns))
+            print(f"{name:<20}" + "".join(f"{text(row[column]):>15}" for column in columns))
 
 
 def main() -> int:
@@ -134,7 +155,6 @@ def main() -> int:
     parser.add_argument(
         "--skip", action="append", choices=("sanitizer", "timing", "xla"), default=[]
     )
-    parser.add_argument("--seconds", type=float, default=440, help="start nothing after this long")
     parser.add_argument("--json", type=Path, help="also write every kernel's time here")
     args = parser.parse_args()
     if unknown := set(args.names) - set(index):
@@ -145,9 +165,11 @@ def main() -> int:
         print(f"error: {failure}", file=sys.stderr)
         return 1
 
-    table, timings = Table(args.names or list(index), args.seconds), {}
+    table, timings = Table(args.names or list(index)), {}
 
-    def time_ours(name: str) -> float:
+    def time_ours(name: str) -> float | None:
+        if not (HERE / name / "full.bundle").exists():
+            return None
         timings[name], _ = ask_runner(HERE / name / "full.bundle")
         return float(timings[name]["total_us"]["median"])
 
