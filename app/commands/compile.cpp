@@ -36,7 +36,7 @@ int compileCommand(const CompileArguments& arguments) {
   const ModulePtr module = openModule(arguments.path);
   if (!module) return kExitBadInput;
   auto inputs = readInputs(arguments.inputs, *module);
-  if (!inputs) return reportError(arguments.inputs, inputs.error());
+  if (!inputs) return reportError("hloscope", inputs.error());
   warnOfElidedConstants(arguments.path, *module);
   const Status compiled = compile(module, *passes, std::move(*inputs), arguments);
   return compiled ? kExitDone : reportError(arguments.path, compiled.error());

@@ -21,10 +21,15 @@ Status chooseTarget(const RunArguments& arguments, gpu::RunOptions& options) {
   }
   if (!arguments.runner.empty()) return tl::unexpected(found.error());
   if (arguments.target != "auto")
-    return fail("{}. Use --target host to time on this CPU, or --runner for a remote GPU",
-                found.error().message);
+    return fail(
+        "the cuda target needs an NVIDIA GPU, but {}. Use --target host to time on this CPU, or "
+        "--runner for a remote GPU",
+        found.error().message);
   options.target = gpu::Target::Host;
-  std::fputs("hloscope: no GPU answered, so the target is host, this CPU\n", stderr);
+  std::fputs(
+      fmt::format("hloscope: the target is host, this CPU, because {}\n", found.error().message)
+          .c_str(),
+      stderr);
   return {};
 }
 
@@ -45,6 +50,11 @@ int runCommand(const RunArguments& arguments) {
     reportError("hloscope", {.message = "--runner goes only with --target cuda"});
     return kExitUsage;
   }
+  if (arguments.outputs == "-") {
+    reportError("hloscope",
+                {.message = "--outputs needs a file, since the times go to standard output"});
+    return kExitUsage;
+  }
   Result<ModulePtr> module = openModule(arguments.path);
   if (*module == nullptr) return kExitBadInput;
 
@@ -56,7 +66,7 @@ int runCommand(const RunArguments& arguments) {
   if (const Status chosen = chooseTarget(arguments, options); !chosen)
     return reportError("hloscope", chosen.error());
   auto inputs = readInputs(arguments.inputs, **module);
-  if (!inputs) return reportError(arguments.inputs, inputs.error());
+  if (!inputs) return reportError("hloscope", inputs.error());
   options.inputs = std::move(*inputs);
   warnOfElidedConstants(arguments.path, **module);
 

@@ -57,6 +57,13 @@ int windowCommand(const WindowArguments& arguments) {
     printDiagnostic("hloscope", {.message = "--screenshot takes one PATH"});
     return kExitUsage;
   }
+  // A forgotten OUT must not turn the user's module into a picture.
+  if (!arguments.screenshot.empty() &&
+      !QString::fromStdString(arguments.screenshot).endsWith(".png", Qt::CaseInsensitive)) {
+    printDiagnostic(arguments.screenshot,
+                    {.message = "--screenshot needs a name that ends in .png"});
+    return kExitUsage;
+  }
   const auto application =
       startApplication(arguments.screenshot.empty() ? Display::Screen : Display::Offscreen);
   if (!application) return reportError("hloscope", application.error());

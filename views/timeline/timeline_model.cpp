@@ -162,7 +162,7 @@ QVariant TimelineModel::stepData(size_t step, Column column, int role) const {
 }
 
 QVariant TimelineModel::headerData(int section, Qt::Orientation orientation, int role) const {
-  constexpr std::array kTitles{"Pass", "Instrs", "Kernels", "Traffic", "Peak"};
+  constexpr std::array kTitles{"Pass", "Instrs", "Kernels", "Est. traffic", "Peak"};
   constexpr std::array kMeanings{
       "", "Instructions in all computations", "Kernel launches",
       "Bytes that the kernels read and write, as the cost model estimates",

@@ -100,6 +100,9 @@ class PictureCommandsTest : public QObject {
     QVERIFY2(said_.startsWith("bad.hlo:3:25: error: "), qPrintable(said_));
     QVERIFY(!QImage(folder_.filePath("bad.png")).isNull());
     QCOMPARE(run({"--step", "no-such-pass", "--screenshot", "step.png"}), 1);
+    const qint64 size = bad.size();
+    QCOMPARE(run({"--screenshot", "bad.hlo"}), 2);
+    QCOMPARE(bad.size(), size);
   }
 
   void withNoDisplayTheWindowSaysSo() {
