@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/context/fiber.hpp>
+#include <boost/context/fixedsize_stack.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <span>
 #include <vector>
@@ -13,6 +14,13 @@ namespace context = boost::context;
 
 constexpr int kWarp = 32;
 constexpr size_t kStackBytes = size_t{256} * 1024;
+
+// AddressSanitizer keeps its marks on an unmapped stack, and would blame whoever maps there next.
+#ifdef __SANITIZE_ADDRESS__
+using Stack = context::fixedsize_stack;
+#else
+using Stack = context::protected_fixedsize_stack;
+#endif
 
 enum class State { Ready, AtShuffle, AtBarrier, Finished };
 
@@ -42,7 +50,7 @@ class Block {
   Block(const CpuKernel& kernel, void* const* arguments, int64_t threads) : threads_(threads) {
     for (Thread& thread : threads_) {
       thread.fiber = context::fiber(
-          std::allocator_arg, context::protected_fixedsize_stack(kStackBytes),
+          std::allocator_arg, Stack(kStackBytes),
           [this, &thread, entry = kernel.entry, arguments](context::fiber&& scheduler) {
             thread.scheduler = std::move(scheduler);
             while (!closing_) {
