@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "core/eval/interpreter.h"
+#include "core/ir/entry_arrays.h"
 #include "core/support/saturating.h"
 #include "gpu/codegen/cpu_program.h"
 #include "gpu/codegen/generable.h"

@@ -4,7 +4,7 @@
 
 #include "app/commands/input.h"
 #include "core/eval/npz.h"
-#include "gpu/compile/compiler.h"
+#include "core/ir/entry_arrays.h"
 
 namespace hloscope {
 
@@ -33,7 +33,7 @@ void warnOfElidedConstants(const std::string& path, const Module& module) {
 Result<std::optional<std::vector<Literal>>> readInputs(const std::string& path,
                                                        const Module& module) {
   if (path.empty()) return std::nullopt;
-  return HLO_TRY(readNpz(path, "arg", gpu::argumentShapes(module)));
+  return HLO_TRY(readNpz(path, "arg", argumentShapes(module)));
 }
 
 }  // namespace hloscope

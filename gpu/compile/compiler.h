@@ -12,10 +12,6 @@
 
 namespace hloscope::gpu {
 
-// The shapes of the entry's arguments and of its results, with tuples flattened depth first.
-std::vector<Shape> argumentShapes(const Module& module);
-std::vector<Shape> resultShapes(const Module& module);
-
 // `inputs` has one literal for each of argumentShapes(), and goes into the bundle.
 Result<Bundle> compileBundle(const Module& module, const Device& device,
                              std::optional<std::vector<Literal>> inputs = std::nullopt);

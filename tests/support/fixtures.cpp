@@ -7,6 +7,7 @@
 #include <random>
 
 #include "core/eval/npz.h"
+#include "core/ir/entry_arrays.h"
 #include "core/support/files.h"
 #include "core/text/parser.h"
 
@@ -17,10 +18,6 @@ template <typename T>
 T require(Result<T> result) {
   if (!result) qFatal("%s", result.error().message.c_str());
   return std::move(*result);
-}
-
-void appendLeaves(const Shape& shape, std::vector<Shape>& out) {
-  for (const Shape* leaf : leaves(shape)) out.push_back(*leaf);
 }
 
 Literal randomValue(const Shape& shape, std::mt19937& random) {
@@ -75,15 +72,11 @@ std::string Workload::path(std::string_view file) const {
 }
 
 std::vector<Literal> Workload::inputs(const Module& small) const {
-  std::vector<Shape> shapes;
-  for (const InstrId id : small.entry().parameters) appendLeaves(small[id].shape, shapes);
-  return require(readNpz(path("small.in.npz"), "arg", shapes));
+  return require(readNpz(path("small.in.npz"), "arg", argumentShapes(small)));
 }
 
 std::vector<Literal> Workload::outputs(const Module& small) const {
-  std::vector<Shape> shapes;
-  appendLeaves(small.root(small.header.entry).shape, shapes);
-  return require(readNpz(path("small.out.npz"), "out", shapes));
+  return require(readNpz(path("small.out.npz"), "out", resultShapes(small)));
 }
 
 std::vector<Workload> workloads() {
