@@ -1,19 +1,16 @@
 #include "app/commands/commands.h"
 #include "app/commands/input.h"
 #include "app/commands/json_reports.h"
+#include "core/support/units.h"
 
 namespace hloscope {
 namespace {
 
-std::string counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string summary(std::string_view path, const ModulePtr& module) {
   if (!module) return fmt::format("{}: failed", path);
   return fmt::format("{}: ok: {}, {}, {}", path, module->header.name,
-                     counted(std::ssize(module->computations()), "computation"),
-                     counted(module->instructionCount(), "instruction"));
+                     countOf(std::ssize(module->computations()), "computation"),
+                     countOf(module->instructionCount(), "instruction"));
 }
 
 }  // namespace

@@ -58,12 +58,12 @@ std::string timingsToTable(const Timings& timings) {
   if (!timings.total)
     return text + "The module ran. This target checks results and is not timed.\n";
   return text + fmt::format(
-                    "Whole run, measured on {}: median {} (min {}, p90 {}) of {} run{}.\n"
+                    "Whole run, measured on {}: median {} (min {}, p90 {}) of {}.\n"
                     "Compiled in {}; the buffers take {}.\n",
                     timings.device, formatMicros(timings.total->medianUs),
                     formatMicros(timings.total->minUs), formatMicros(timings.total->p90Us),
-                    timings.repeats, timings.repeats == 1 ? "" : "s",
-                    formatMicros(1000 * timings.compileMs), formatBytes(timings.bufferBytes));
+                    countOf(timings.repeats, "run"), formatMicros(1000 * timings.compileMs),
+                    formatBytes(timings.bufferBytes));
 }
 
 std::string timingsToCsv(const Timings& timings) {

@@ -8,6 +8,8 @@
 #include <limits>
 #include <utility>
 
+#include "core/ir/float_format.h"
+
 namespace hloscope {
 namespace {
 
@@ -17,7 +19,7 @@ static_assert(std::endian::native == std::endian::little);
 struct HalfFormat {
   int mantissaBits;
 
-  explicit HalfFormat(ElementType type) : mantissaBits(type == ElementType::F16 ? 10 : 7) {}
+  explicit HalfFormat(ElementType type) : mantissaBits(hloscope::mantissaBits(type)) {}
   int bias() const { return (1 << (14 - mantissaBits)) - 1; }
   int infinity() const { return 0x7fff >> mantissaBits << mantissaBits; }
 

@@ -29,4 +29,8 @@ std::string formatCount(int64_t count) {
   return scaled(static_cast<double>(count) / 1000, 1000, {"k", "M", "G", "T", "P"});
 }
 
+std::string countOf(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 }  // namespace hloscope

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/support/units.h"
 #include "core/text/attribute_syntax.h"
 #include "core/text/constant_reader.h"
 #include "core/text/header_reader.h"
@@ -43,8 +44,8 @@ bool isGeneralAttribute(std::string_view key) {
 Status checkOperandCount(const Instruction& instruction) {
   const int wanted = facts(instruction.op).operands;
   if (wanted == kAnyOperandCount || wanted == std::ssize(instruction.operands)) return {};
-  return failAt(instruction.span, "{} takes {} operand{}, but '{}' has {}", instruction.opcode(),
-                wanted, wanted == 1 ? "" : "s", instruction.name, instruction.operands.size());
+  return failAt(instruction.span, "{} takes {}, but '{}' has {}", instruction.opcode(),
+                countOf(wanted, "operand"), instruction.name, instruction.operands.size());
 }
 
 Status checkAttributesPresent(const Instruction& instruction,

@@ -1,4 +1,5 @@
 #include "core/ir/rules/site.h"
+#include "core/support/units.h"
 
 namespace hloscope::rules {
 
@@ -23,7 +24,7 @@ std::string Site::describeOperand(size_t number) const {
 
 Status Site::atLeastOperands(size_t count) const {
   if (operandCount() >= count) return {};
-  return fail("needs at least {} operand{}", count, count == 1 ? "" : "s");
+  return fail("needs at least {}", countOf(count, "operand"));
 }
 
 Status Site::operandsAreArrays() const {
