@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -14,9 +13,6 @@ struct Device {
   int computeCapability = 0;  // 90 for sm_90
   int cores = 0;
   int threadsPerCore = 0;
-  int64_t sharedBytesPerBlock = 0;
-  int64_t l2Bytes = 0;
-  int64_t memoryBytes = 0;
   double bytesPerSecond = 0;
   double flopsPerSecond = 0;        // f32, outside the matrix units
   double matrixFlopsPerSecond = 0;  // 16-bit floats, dense
