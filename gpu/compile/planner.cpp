@@ -112,8 +112,9 @@ class Planner {
     Outputs outputs;
     for (const ValueRef value : valuesOf(instruction.id))
       outputs.emplace_back(ValueRef{source, value.leaf}, memory_.find(value));
-    if (fused) planMembersApart(label, inputs);
-    planWork(label, instruction, inputs, outputs);
+    KernelShape shape = classifyKernel(module_, instruction);
+    if (fused) planMembersApart(label, shape.reductions, inputs);
+    planWork(label, instruction, std::move(shape), inputs, outputs);
   }
 
   Placed inputsOf(const Instruction& instruction) {
@@ -135,25 +136,25 @@ class Planner {
 
   // A product, or a parallel reduction that does not share the fusion's loop, would be computed
   // again for every element that reads it. It gets a launch of its own, and becomes an input.
-  void planMembersApart(const Label& fusion, Placed& inputs) {
-    const std::vector<InstrId> shared = classifyKernel(module_, *fusion.owner).reductions;
+  void planMembersApart(const Label& fusion, const std::vector<InstrId>& shared, Placed& inputs) {
     for (const InstrId id : module_[fusion.owner->callees[0]].instructions) {
       const Instruction& member = module_[id];
       if (!isComputedOnce(module_, member) || std::ranges::count(shared, id) > 0) continue;
       Outputs results;
       for (const ValueRef value : valuesOf(id))
         results.emplace_back(value, scratchFor(leafOf(module_, value)));
-      planWork(fusion.part(member.name, kernelCost(module_, member)), member, inputs, results);
+      planWork(fusion.part(member.name, kernelCost(module_, member)), member,
+               classifyKernel(module_, member), inputs, results);
       inputs.insert(results.begin(), results.end());
     }
   }
 
-  void planWork(const Label& label, const Instruction& instruction, const Placed& inputs,
-                const Outputs& outputs) {
+  void planWork(const Label& label, const Instruction& instruction, KernelShape shape,
+                const Placed& inputs, const Outputs& outputs) {
     if (instruction.op == Op::Dot)
       if (const auto product = libraryProduct(module_, instruction, flavor_))
         return planProduct(label, instruction, *product, inputs, outputs.front().second);
-    if (KernelShape shape = classifyKernel(module_, instruction); !shape.reductions.empty())
+    if (!shape.reductions.empty())
       return planReduction(label, Draft(std::move(shape), inputs, outputs));
     planLoops(label, inputs, outputs);
   }
