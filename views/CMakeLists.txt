@@ -23,5 +23,4 @@ target_link_libraries(hloscope_views PUBLIC hloscope_core Qt6::Widgets
                                      PRIVATE Qt6::Svg PkgConfig::GRAPHVIZ)
 # Qt would define `emit`, which is a name in our other headers and in LLVM's.
 target_compile_definitions(hloscope_views PUBLIC QT_NO_KEYWORDS)
-target_precompile_headers(hloscope_views PRIVATE ${HLOSCOPE_COMMON_HEADERS} <stop_token>
-                          <QAbstractItemView> <QBoxLayout> <QLabel> <QMouseEvent> <QPainter>)
+target_precompile_headers(hloscope_views PRIVATE ${HLOSCOPE_COMMON_HEADERS} ${HLOSCOPE_WIDGET_HEADERS})

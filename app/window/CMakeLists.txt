@@ -6,8 +6,7 @@ set_target_properties(hloscope_window PROPERTIES AUTOMOC ON)
 target_link_libraries(hloscope_window PUBLIC hloscope_views hloscope_passes hloscope_commands)
 set_source_files_properties(help.cpp PROPERTIES
                             COMPILE_DEFINITIONS HLOSCOPE_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(hloscope_window PRIVATE ${HLOSCOPE_COMMON_HEADERS} <stop_token>
-                          <QAbstractItemModel> <QApplication> <QMainWindow> <QPlainTextEdit>)
+target_precompile_headers(hloscope_window PRIVATE ${HLOSCOPE_COMMON_HEADERS} ${HLOSCOPE_WIDGET_HEADERS})
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB bundled CONFIGURE_DEPENDS ${resources}/examples/*.hlo ${resources}/icons/*.svg)

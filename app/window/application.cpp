@@ -12,7 +12,7 @@
 namespace hloscope {
 namespace {
 
-namespace color = views::color;
+using views::theme;
 
 constexpr const char* kWithoutDisplay =
     "Without one, use --screenshot OUT.png, or a command such as export; see --help";
@@ -71,14 +71,14 @@ QToolTip { background: @paper; color: @ink; border: 1px solid @faint; padding: 4
 )";
 
 QPalette lightPalette() {
-  QPalette palette(color::kPanel, color::kPanel);
-  palette.setColor(QPalette::Base, color::kPaper);
-  palette.setColor(QPalette::Highlight, color::kSelected);
-  palette.setColor(QPalette::PlaceholderText, color::kMuted);
+  QPalette palette(theme().panel, theme().panel);
+  palette.setColor(QPalette::Base, theme().paper);
+  palette.setColor(QPalette::Highlight, theme().selected);
+  palette.setColor(QPalette::PlaceholderText, theme().muted);
   for (const auto role :
        {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText}) {
-    palette.setColor(role, color::kInk);
-    palette.setColor(QPalette::Disabled, role, color::kFaint);
+    palette.setColor(role, theme().ink);
+    palette.setColor(QPalette::Disabled, role, theme().faint);
   }
   return palette;
 }
@@ -124,16 +124,16 @@ Result<std::unique_ptr<QApplication>> startApplication(Display display) {
 
 void applyLook(QApplication& application) {
   QString sheet = kStyleSheet;
-  for (const auto& [name, value] : {std::pair("@paper", color::kPaper),
-                                    {"@panel", color::kPanel},
-                                    {"@rule", color::kRule},
-                                    {"@ink", color::kInk},
-                                    {"@muted", color::kMuted},
-                                    {"@faint", color::kFaint},
-                                    {"@accent", color::kAccent},
-                                    {"@selected", color::kSelected},
-                                    {"@hover", views::tint(color::kRule, 0.8)},
-                                    {"@thumb", views::tint(color::kFaint, 0.55)}})
+  for (const auto& [name, value] : {std::pair("@paper", theme().paper),
+                                    {"@panel", theme().panel},
+                                    {"@rule", theme().rule},
+                                    {"@ink", theme().ink},
+                                    {"@muted", theme().muted},
+                                    {"@faint", theme().faint},
+                                    {"@accent", theme().accent},
+                                    {"@selected", theme().selected},
+                                    {"@hover", views::tint(theme().rule, 0.8)},
+                                    {"@thumb", views::tint(theme().faint, 0.55)}})
     sheet.replace(name, value.name());
   QApplication::setStyle("Fusion");
   QApplication::setPalette(lightPalette());

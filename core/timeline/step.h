@@ -26,6 +26,12 @@ struct Step {
   // Why the pass failed. The module is then as it was, and no step follows.
   std::optional<Error> failure;
 
+  // The rest is for a snapshot of XLA's.
+  std::string file;                // in the dump; empty if the snapshot is missing
+  std::vector<std::string> notes;  // what is wrong with it, or what was inferred about it
+  // Instructions that have the id of one in the step before only by a guess, ascending.
+  std::vector<InstrId> guessed;
+
   bool changed() const { return module != before; }
 
   // The instruction after the pass, else before it, else as the pass last saw it; or null.

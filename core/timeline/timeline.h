@@ -13,11 +13,18 @@ namespace hloscope {
 // Whose passes made the steps. Every view shows it.
 enum class Origin { Hloscope, Xla };
 
+// What a list can show of a step before the step itself exists.
+struct StepHeading {
+  std::string pass, pipeline;
+};
+
 // Where a timeline gets its steps.
 class StepSource {
  public:
   virtual ~StepSource() = default;
   virtual Origin origin() const = 0;
+  // Of all its steps, if it knows them beforehand.
+  virtual std::vector<StepHeading> headings() const { return {}; }
   // The next step, starting with step 0, or null after the last.
   virtual StepPtr next() = 0;
 };

@@ -44,6 +44,11 @@ set(HLOSCOPE_COMMON_HEADERS
     <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <span> <string>
     <string_view> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
     <tl/expected.hpp>)
+set(HLOSCOPE_WIDGET_HEADERS
+    <chrono> <mutex> <set> <stop_token> <QAction> <QApplication> <QBoxLayout> <QComboBox> <QDialog>
+    <QHeaderView> <QLabel> <QLineEdit> <QMainWindow> <QMenu> <QMouseEvent> <QPainter> <QPainterPath>
+    <QPlainTextEdit> <QPushButton> <QScrollBar> <QSplitter> <QStackedWidget> <QTableView>
+    <QTextBrowser> <QTimer> <QToolButton> <QTreeView>)
 
 # Qt 6.4's moc cannot parse <concepts>, which it skips when it lacks the compiler's feature macros.
 set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF)

@@ -5,5 +5,5 @@ hloscope_add_tests(views_tests
   SOURCES samples.cpp background_job_test.cpp diff_test.cpp export_test.cpp models_test.cpp
           scene_test.cpp text_test.cpp
   LIBRARIES hloscope_views
-  HEADERS <QApplication> <stop_token>)
+  HEADERS ${HLOSCOPE_WIDGET_HEADERS})
 add_dependencies(views_tests layout_worker)

@@ -22,9 +22,9 @@ Notice::Notice(QWidget* parent)
 }
 
 void Notice::post(Tone tone, const QString& message, const QString& button) {
-  const QColor hue = tone == Tone::Error     ? color::kBad
-                     : tone == Tone::Warning ? color::kWarning
-                                             : color::kAccent;
+  const QColor hue = tone == Tone::Error     ? theme().bad
+                     : tone == Tone::Warning ? theme().warning
+                                             : theme().accent;
   setStyleSheet(QString("#notice { background: %1; border-bottom: 1px solid %2; }")
                     .arg(tint(hue, 0.08).name(), tint(hue, 0.3).name()));
   label_->setText(message);

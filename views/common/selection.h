@@ -24,12 +24,18 @@ class Selection : public QObject {
   const std::vector<InstrId>& matches() const { return matches_; }
   void setMatches(std::vector<InstrId> matches);
 
+  // What a reason rests on, such as the path of a cycle: a chain, to be drawn in this order.
+  // Selecting something else clears it.
+  const std::vector<InstrId>& evidence() const { return evidence_; }
+  void setEvidence(std::vector<InstrId> evidence);
+
  Q_SIGNALS:
   void changed(const QObject* source);
   void matchesChanged();
+  void evidenceChanged();
 
  private:
-  std::vector<InstrId> ids_, matches_;
+  std::vector<InstrId> ids_, matches_, evidence_;
 };
 
 }  // namespace hloscope::views

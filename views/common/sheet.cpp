@@ -13,8 +13,8 @@ bool Sheet::Exposure::isSelected(InstrId id) const {
 
 void drawHeading(QPainter& painter, double width, const QString& title, const QString& subtitle) {
   const QRectF line(kSheetMargin, 12, width - 2 * kSheetMargin, 20);
-  drawLabel(painter, line, title, Face::Title, color::kInk);
-  drawLabel(painter, line.translated(0, 20), subtitle, Face::Small, color::kMuted);
+  drawLabel(painter, line, title, Face::Title, theme().ink);
+  drawLabel(painter, line.translated(0, 20), subtitle, Face::Small, theme().muted);
 }
 
 std::pair<int64_t, int64_t> visibleRows(const QRectF& visible, double top, double rowHeight,

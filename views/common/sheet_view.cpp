@@ -37,12 +37,12 @@ void SheetView::setEmpty(const QString& title, const QString& hint) {
 void SheetView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(viewport());
   const QRectF area = viewport()->rect();
-  painter.fillRect(area, color::kPaper);
+  painter.fillRect(area, theme().paper);
   painter.setRenderHint(QPainter::Antialiasing);
   if (!sheet_) {
     const QRectF line(kSheetMargin, area.height() * 0.42, area.width() - 2 * kSheetMargin, 22);
-    drawLabel(painter, line, emptyTitle_, Face::Title, color::kMuted, Qt::AlignHCenter);
-    drawLabel(painter, line.translated(0, 26), emptyHint_, Face::Body, color::kMuted,
+    drawLabel(painter, line, emptyTitle_, Face::Title, theme().muted, Qt::AlignHCenter);
+    drawLabel(painter, line.translated(0, 26), emptyHint_, Face::Body, theme().muted,
               Qt::AlignHCenter);
     return;
   }

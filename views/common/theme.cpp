@@ -5,11 +5,46 @@
 #include <QPainter>
 #include <QPainterPath>
 #include <array>
+#include <atomic>
 
 namespace hloscope::views {
 namespace {
 
 constexpr size_t kFaceCount = 5;
+
+constexpr QColor rgb(int hex) { return {hex >> 16, (hex >> 8) & 0xff, hex & 0xff}; }
+
+constexpr Theme kLight{.dark = false,
+                       .paper = rgb(0xffffff),
+                       .panel = rgb(0xf5f6f8),
+                       .rule = rgb(0xdce0e5),
+                       .ink = rgb(0x1f2328),
+                       .muted = rgb(0x5f6975),
+                       .faint = rgb(0x98a1ab),
+                       .accent = rgb(0x0969da),
+                       .selected = rgb(0xd8e9fd),
+                       .match = rgb(0xffd33d),
+                       .good = rgb(0x1a7f37),
+                       .bad = rgb(0xcf222e),
+                       .changed = rgb(0x8250df),
+                       .warning = rgb(0x9a6700)};
+constexpr Theme kDark{.dark = true,
+                      .paper = rgb(0x16191e),
+                      .panel = rgb(0x20242b),
+                      .rule = rgb(0x363c46),
+                      .ink = rgb(0xe4e8ed),
+                      .muted = rgb(0xa0aab6),
+                      .faint = rgb(0x6d7783),
+                      .accent = rgb(0x5aa7ff),
+                      .selected = rgb(0x1f3d63),
+                      .match = rgb(0xd9a713),
+                      .good = rgb(0x4fc46a),
+                      .bad = rgb(0xff7168),
+                      .changed = rgb(0xb995ff),
+                      .warning = rgb(0xe0ad3f)};
+
+std::atomic<const Theme*> windowTheme = &kLight;
+thread_local const Theme* threadTheme = nullptr;
 
 // An SVG has to name the very family that its labels were measured in.
 QString installedFamily(const char* generic, QFont::StyleHint hint) {
@@ -43,6 +78,14 @@ QString elided(const QString& text, Face face, double width) {
 
 }  // namespace
 
+const Theme& lightTheme() { return kLight; }
+const Theme& darkTheme() { return kDark; }
+const Theme& theme() { return threadTheme ? *threadTheme : *windowTheme.load(); }
+void setTheme(const Theme& theme) { windowTheme = &theme; }
+
+ThemeScope::ThemeScope(const Theme& theme) : outer_(std::exchange(threadTheme, &theme)) {}
+ThemeScope::~ThemeScope() { threadTheme = outer_; }
+
 QColor fillOf(const Instruction& instruction) {
   if (instruction.op == Op::Parameter) return {0xff, 0xb7, 0x4d};
   if (instruction.op == Op::Copy) return {0xc8, 0xe6, 0xc9};
@@ -60,23 +103,25 @@ QColor fillOf(const Instruction& instruction) {
     case OpKind::Tuple:
     case OpKind::Other: break;
   }
-  return color::kPaper;
+  return theme().paper;
 }
 
-QColor inkOn(const QColor& fill) { return fill.lightness() < 128 ? color::kPaper : color::kInk; }
+QColor inkOn(const QColor& fill) { return fill.lightness() < 128 ? kLight.paper : kLight.ink; }
 
 QColor tint(const QColor& color, double strength) {
-  const auto mix = [&](int channel) { return qRound(255 + (channel - 255) * strength); };
-  return {mix(color.red()), mix(color.green()), mix(color.blue())};
+  const auto mix = [&](int paper, int ink) { return qRound(paper + (ink - paper) * strength); };
+  const QColor& paper = theme().paper;
+  return {mix(paper.red(), color.red()), mix(paper.green(), color.green()),
+          mix(paper.blue(), color.blue())};
 }
 
 QColor colorOfChange(int64_t change) {
-  return change < 0 ? color::kGood : change > 0 ? color::kBad : color::kMuted;
+  return change < 0 ? theme().good : change > 0 ? theme().bad : theme().muted;
 }
 
 QColor colorOf(Mark mark) {
-  constexpr std::array kColors{color::kFaint, color::kGood, color::kBad, color::kChanged};
-  return kColors[static_cast<size_t>(mark)];
+  const std::array colors{theme().faint, theme().good, theme().bad, theme().changed};
+  return colors[static_cast<size_t>(mark)];
 }
 
 QString glyphOf(Mark mark) {
@@ -118,7 +163,7 @@ double drawLabel(QPainter& painter, const QRectF& box, const QString& text, Face
 
 void drawBadge(QPainter& painter, const QPointF& centre, Mark mark, double scale) {
   if (mark == Mark::None) return;
-  painter.setPen(QPen(color::kPaper, 1));
+  painter.setPen(QPen(theme().paper, 1));
   painter.setBrush(colorOf(mark));
   painter.drawEllipse(centre, 9 * scale, 9 * scale);
   // Drawn by hand, because at this size a font's tilde cannot be told from its minus.
@@ -129,7 +174,7 @@ void drawBadge(QPainter& painter, const QPointF& centre, Mark mark, double scale
     glyph.lineTo(4.5, 0);
   if (mark == Mark::Added) glyph.addPolygon(QList<QPointF>{{0, -4.5}, {0, 4.5}});
   painter.strokePath(QTransform(scale, 0, 0, scale, centre.x(), centre.y()).map(glyph),
-                     QPen(color::kPaper, 1.9 * scale, Qt::SolidLine, Qt::RoundCap));
+                     QPen(theme().paper, 1.9 * scale, Qt::SolidLine, Qt::RoundCap));
 }
 
 void drawBox(QPainter& painter, const QRectF& box, const QColor& fill, const QColor& border,

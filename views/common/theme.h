@@ -12,21 +12,30 @@ class QPainter;
 
 namespace hloscope::views {
 
-namespace color {
-inline constexpr QColor kPaper(0xff, 0xff, 0xff);
-inline constexpr QColor kPanel(0xf5, 0xf6, 0xf8);
-inline constexpr QColor kRule(0xdc, 0xe0, 0xe5);
-inline constexpr QColor kInk(0x1f, 0x23, 0x28);
-inline constexpr QColor kMuted(0x5f, 0x69, 0x75);
-inline constexpr QColor kFaint(0x98, 0xa1, 0xab);
-inline constexpr QColor kAccent(0x09, 0x69, 0xda);
-inline constexpr QColor kSelected(0xd8, 0xe9, 0xfd);
-inline constexpr QColor kMatch(0xff, 0xd3, 0x3d);
-inline constexpr QColor kGood(0x1a, 0x7f, 0x37);
-inline constexpr QColor kBad(0xcf, 0x22, 0x2e);
-inline constexpr QColor kChanged(0x82, 0x50, 0xdf);
-inline constexpr QColor kWarning(0x9a, 0x67, 0x00);
-}  // namespace color
+struct Theme {
+  bool dark;
+  QColor paper, panel, rule, ink, muted, faint, accent, selected, match;
+  QColor good, bad, changed, warning;
+};
+
+const Theme& lightTheme();
+const Theme& darkTheme();
+
+// The one to paint with. Ask when painting and keep no colour from it, because it can change.
+const Theme& theme();
+void setTheme(const Theme& theme);  // one of the two above
+
+// Gives this thread a theme of its own, so that an export does not depend on the window's.
+class ThemeScope {
+ public:
+  explicit ThemeScope(const Theme& theme);
+  ~ThemeScope();
+  ThemeScope(const ThemeScope&) = delete;
+  ThemeScope& operator=(const ThemeScope&) = delete;
+
+ private:
+  const Theme* outer_;
+};
 
 QColor fillOf(const Instruction& instruction);  // by its kind, as in XLA's own pictures
 QColor inkOn(const QColor& fill);

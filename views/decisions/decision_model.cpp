@@ -68,9 +68,9 @@ QVariant DecisionModel::data(const QModelIndex& index, int role) const {
     case Qt::ToolTipRole: return plainTip(shown(step_->describe(decision)));
     case Qt::FontRole: return column == RuleId ? fontOf(Face::Mono) : QVariant();
     case Qt::ForegroundRole:
-      if (index.row() > lastDecided_) return color::kFaint;
-      if (column == Verdict) return decision.accepted ? color::kGood : color::kBad;
-      return column == RuleId ? color::kMuted : color::kInk;
+      if (index.row() > lastDecided_) return theme().faint;
+      if (column == Verdict) return decision.accepted ? theme().good : theme().bad;
+      return column == RuleId ? theme().muted : theme().ink;
     default: return {};
   }
 }

@@ -19,7 +19,7 @@ void paintOn(QPaintDevice& device, const Picture& picture, double scale) {
   QPainter painter(&device);
   painter.setRenderHint(QPainter::Antialiasing);
   painter.scale(scale, scale);
-  painter.fillRect(QRectF({0, 0}, picture.size), color::kPaper);
+  painter.fillRect(QRectF({0, 0}, picture.size), theme().paper);
   picture.paint(painter, scale);
 }
 
@@ -62,7 +62,7 @@ Status savePicture(const Picture& picture, const std::string& path) {
   const double scale = pngScale(picture.size);
   QImage image((picture.size * scale).toSize().expandedTo({1, 1}), QImage::Format_RGB32);
   if (image.isNull()) return fail("there is not enough memory for the picture");
-  image.fill(color::kPaper);
+  image.fill(theme().paper);
   paintOn(image, picture, scale);
   return savePng(image, path);
 }

@@ -26,7 +26,7 @@ Picture join(std::vector<Picture> parts, Qt::Orientation direction) {
             painter.save();
             for (const Picture& part : parts) {
               if (across && &part != &parts.front())
-                painter.fillRect(QRectF(0, 0, 1, size.height()), color::kRule);
+                painter.fillRect(QRectF(0, 0, 1, size.height()), theme().rule);
               part.paint(painter, scale);
               painter.translate(across ? part.size.width() : 0, across ? 0 : part.size.height());
             }
@@ -60,7 +60,7 @@ Result<Picture> graphPicture(const PictureRequest& request, LayoutClient& layout
                           paintScene(painter, *scene, scene->bounds(), scale);
                         }};
     const Picture caption =
-        pictureOf(comparison.caption(sides[index]), Face::Title, color::kInk, kCaptionHeight);
+        pictureOf(comparison.caption(sides[index]), Face::Title, theme().ink, kCaptionHeight);
     panels.push_back(join({caption, graph}, Qt::Vertical));
   }
   return join(std::move(panels), Qt::Horizontal);
@@ -99,7 +99,7 @@ QString footerOf(const PictureRequest& request) {
 Result<Picture> composePicture(const PictureRequest& request, LayoutClient& layouts) {
   Picture body = HLO_TRY(bodyOf(request, layouts));
   return join(
-      {std::move(body), pictureOf(footerOf(request), Face::Small, color::kMuted, kFooterHeight)},
+      {std::move(body), pictureOf(footerOf(request), Face::Small, theme().muted, kFooterHeight)},
       Qt::Vertical);
 }
 

@@ -46,18 +46,18 @@ QString tally(const Module& module, std::span<const InstrId> ids) {
 }
 
 void drawAbsent(QPainter& painter, const QRectF& box, const QString& text) {
-  painter.setPen(QPen(color::kFaint, 1, Qt::DashLine));
+  painter.setPen(QPen(theme().faint, 1, Qt::DashLine));
   painter.setBrush(Qt::NoBrush);
   painter.drawRoundedRect(box, 4, 4);
-  drawLabel(painter, box.adjusted(8, 0, -8, 0), text, Face::Small, color::kMuted, Qt::AlignHCenter);
+  drawLabel(painter, box.adjusted(8, 0, -8, 0), text, Face::Small, theme().muted, Qt::AlignHCenter);
 }
 
 // Returns the ink for the box's text.
 QColor drawKernelBox(QPainter& painter, const QRectF& box, const Instruction& kernel,
                      bool selected) {
   const QColor fill = fillOf(kernel);
-  drawBox(painter, box, fill, color::kFaint);
-  if (selected) drawBox(painter, box.adjusted(-1, -1, 1, 1), {}, color::kAccent, 2.5);
+  drawBox(painter, box, fill, theme().faint);
+  if (selected) drawBox(painter, box.adjusted(-1, -1, 1, 1), {}, theme().accent, 2.5);
   return inkOn(fill);
 }
 
@@ -115,13 +115,13 @@ void FusionSheet::paint(QPainter& painter, const Exposure& exposure) const {
   for (size_t index = indexAt(exposure.visible.top());
        index < changes().size() && tops_[index] < exposure.visible.bottom(); ++index) {
     const Row row = rowOf(index, width);
-    painter.fillRect(QRectF(kSheetMargin, tops_[index], width - 2 * kSheetMargin, 1), color::kRule);
+    painter.fillRect(QRectF(kSheetMargin, tops_[index], width - 2 * kSheetMargin, 1), theme().rule);
     if (index == 0)
       for (const auto& [box, title] : {std::pair(row.sources, "Kernels before"),
                                        {row.kernel, "Kernel after"},
                                        {row.traffic, "Estimated traffic"}})
         drawLabel(painter, {box.left(), kHeadingHeight, box.width(), kColumnTitleHeight}, title,
-                  Face::Bold, color::kMuted);
+                  Face::Bold, theme().muted);
     paintSources(painter, row, exposure);
     paintKernel(painter, row, exposure);
     paintTraffic(painter, row);
@@ -139,7 +139,7 @@ void FusionSheet::paintSources(QPainter& painter, const Row& row, const Exposure
     QPainterPath path({box.right(), box.center().y()});
     const double bend = (box.right() + tip.x() - 8) / 2;
     path.cubicTo({bend, box.center().y()}, {bend, tip.y()}, tip - QPointF(6, 0));
-    painter.strokePath(path, QPen(color::kFaint, 1.2, duplicated ? Qt::DashLine : Qt::SolidLine));
+    painter.strokePath(path, QPen(theme().faint, 1.2, duplicated ? Qt::DashLine : Qt::SolidLine));
     if (!single) {
       drawAbsent(painter, box,
                  sources.empty()
@@ -158,7 +158,7 @@ void FusionSheet::paintSources(QPainter& painter, const Row& row, const Exposure
     drawLabel(painter, line.adjusted(0, 0, -taken - 8, 0),
               tally(module, kernelMembers(module, kernel.id)), Face::Small, ink);
   }
-  drawArrowHead(painter, tip - QPointF(1, 0), tip, color::kFaint);
+  drawArrowHead(painter, tip - QPointF(1, 0), tip, theme().faint);
 }
 
 void FusionSheet::paintKernel(QPainter& painter, const Row& row, const Exposure& exposure) const {
@@ -195,10 +195,10 @@ void FusionSheet::paintTraffic(QPainter& painter, const Row& row) const {
     const double length = std::max(line.width() - 108, 0.0) * static_cast<double>(bytes) /
                           static_cast<double>(largestBytes_);
     const QRectF bar(line.left() + 44, line.top() + 5, std::max(length, 1.0), 10);
-    drawLabel(painter, line, before ? "before" : "after", Face::Small, color::kMuted);
-    painter.fillRect(bar, before ? color::kFaint : color::kAccent);
+    drawLabel(painter, line, before ? "before" : "after", Face::Small, theme().muted);
+    painter.fillRect(bar, before ? theme().faint : theme().accent);
     drawLabel(painter, {bar.right() + 6, line.top(), 64, line.height()}, bytesText(bytes),
-              Face::Small, color::kInk);
+              Face::Small, theme().ink);
   }
 }
 

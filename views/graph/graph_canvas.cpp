@@ -229,7 +229,7 @@ bool GraphCanvas::event(QEvent* event) {
 
 void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  painter.fillRect(rect(), color::kPaper);
+  painter.fillRect(rect(), theme().paper);
   if (scene_) {
     painter.setTransform(QTransform(zoom_, 0, 0, zoom_, offset_.x(), offset_.y()));
     paintScene(painter, *scene_, inView(), zoom_,
@@ -240,23 +240,23 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   }
   if (!pending_.isEmpty()) {
     painter.fillRect(rect(), QColor(255, 255, 255, 215));
-    drawLabel(painter, stage(), pending_, Face::Title, color::kMuted, Qt::AlignHCenter);
+    drawLabel(painter, stage(), pending_, Face::Title, theme().muted, Qt::AlignHCenter);
   }
 }
 
 void GraphCanvas::paintCaption(QPainter& painter) const {
   const QRectF strip(0, 0, width(), kCaptionHeight);
-  painter.fillRect(strip, color::kPaper);
-  painter.fillRect(QRectF(0, kCaptionHeight - 1, width(), 1), color::kRule);
+  painter.fillRect(strip, theme().paper);
+  painter.fillRect(QRectF(0, kCaptionHeight - 1, width(), 1), theme().rule);
   QRectF line = strip.adjusted(12, 0, -12, 0);
   const QString percent = zoom_ < 0.01 ? "<1%" : QString("%1%").arg(qRound(zoom_ * 100));
   line.setRight(line.right() - 12 -
-                drawLabel(painter, line, percent, Face::Small, color::kMuted, Qt::AlignRight));
-  drawLabel(painter, line, comparison_->caption(side_), Face::Bold, color::kInk);
+                drawLabel(painter, line, percent, Face::Small, theme().muted, Qt::AlignRight));
+  drawLabel(painter, line, comparison_->caption(side_), Face::Bold, theme().ink);
   if (scene_->note().isEmpty()) return;
   const QRectF foot(stage().bottomLeft(), QSizeF(width(), kNoteHeight));
-  painter.fillRect(foot, color::kPanel);
-  drawLabel(painter, foot.adjusted(12, 0, -12, 0), scene_->note(), Face::Small, color::kMuted);
+  painter.fillRect(foot, theme().panel);
+  drawLabel(painter, foot.adjusted(12, 0, -12, 0), scene_->note(), Face::Small, theme().muted);
 }
 
 void GraphCanvas::resizeEvent(QResizeEvent* event) {

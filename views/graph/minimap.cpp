@@ -24,7 +24,7 @@ Minimap::Minimap(const Scene& scene)
     : sceneSize_(scene.bounds().size()),
       size_(sceneSize_.scaled(kMostSize, Qt::KeepAspectRatio).expandedTo(kLeastSize).toSize()),
       image_((size_ * kOversampling).toSize(), QImage::Format_RGB32) {
-  image_.fill(color::kPaper);
+  image_.fill(theme().paper);
   QPainter painter(&image_);
   for (const SceneNode& node : scene.nodes()) {
     const QColor fill = node.mark == Mark::None ? node.fill.darker(118) : colorOf(node.mark);
@@ -43,11 +43,11 @@ QRectF Minimap::place(const QRectF& stage, const QRectF& inView) const {
 void Minimap::paint(QPainter& painter, const QRectF& place, const QRectF& inView) const {
   if (place.isEmpty()) return;
   painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
-  drawBox(painter, place.adjusted(-3.5, -3.5, 3.5, 3.5), color::kPaper, color::kFaint);
+  drawBox(painter, place.adjusted(-3.5, -3.5, 3.5, 3.5), theme().paper, theme().faint);
   painter.drawImage(place, image_);
-  QColor glass = color::kAccent;
+  QColor glass = theme().accent;
   glass.setAlpha(28);
-  painter.setPen(QPen(color::kAccent, 1.2));
+  painter.setPen(QPen(theme().accent, 1.2));
   painter.setBrush(glass);
   painter.drawRect(scaled(inView, sceneSize_, size_, 4).translated(place.topLeft()) & place);
 }

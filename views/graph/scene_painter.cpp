@@ -25,8 +25,8 @@ class ScenePainter {
       if (scene_.nodes()[node].open) paintNode(node);
     if (zoom_ >= kEdgeZoom) paintEdges(area);
     painter_.setRenderHint(QPainter::Antialiasing);
-    for (const int node : emphasis_.selected) paintEdgesOf(node, color::kInk, color::kInk, area);
-    if (emphasis_.hovered >= 0) paintEdgesOf(emphasis_.hovered, color::kBad, color::kAccent, area);
+    for (const int node : emphasis_.selected) paintEdgesOf(node, theme().ink, theme().ink, area);
+    if (emphasis_.hovered >= 0) paintEdgesOf(emphasis_.hovered, theme().bad, theme().accent, area);
     painter_.setRenderHint(QPainter::Antialiasing, detailed());
     for (const int node : nodes)
       if (!scene_.nodes()[node].open) paintNode(node);
@@ -89,12 +89,12 @@ class ScenePainter {
     const bool marked = node.mark != Mark::None;
     const QColor border = marked ? colorOf(node.mark) : kEdgeInk;
     const QColor fill =
-        node.open ? tint(node.fill, inkOn(node.fill) == color::kInk ? 0.28 : 0.08) : node.fill;
+        node.open ? tint(node.fill, inkOn(node.fill) == theme().ink ? 0.28 : 0.08) : node.fill;
     if (detailed() && node.standIn) {
-      painter_.setPen(QPen(color::kFaint, 1, Qt::DashLine));
-      painter_.setBrush(color::kPanel);
+      painter_.setPen(QPen(theme().faint, 1, Qt::DashLine));
+      painter_.setBrush(theme().panel);
       painter_.drawRoundedRect(node.box, 4, 4);
-      paintLabel(node, color::kMuted);
+      paintLabel(node, theme().muted);
     } else if (detailed()) {
       drawBox(painter_, node.box, fill, border, marked ? 2 : 0.8);
       paintLabel(node, inkOn(fill));
@@ -104,23 +104,23 @@ class ScenePainter {
       painter_.drawRect(node.box);
     }
     if (std::ranges::binary_search(emphasis_.selected, index))
-      paintHalo(node.box, color::kAccent);
+      paintHalo(node.box, theme().accent);
     else if (std::ranges::binary_search(emphasis_.matches, index))
-      paintHalo(node.box, color::kMatch);
+      paintHalo(node.box, theme().match);
     if (detailed()) drawBadge(painter_, node.box.topLeft() + QPointF(1, 1), node.mark);
   }
 
   void paintLabel(const SceneNode& node, const QColor& ink) {
     using Role = SceneLine::Role;
-    const bool light = ink == color::kInk;
+    const bool light = ink == theme().ink;
     for (size_t index = 0; index < node.lines.size(); ++index) {
       const SceneLine& line = node.lines[index];
       const QRectF box = node.lineBox(index);
       QColor lineInk = ink;
-      if (light && line.role == Role::Stub) lineInk = color::kAccent.darker(120);
-      if (light && line.role == Role::Inlined) lineInk = color::kMuted.darker(115);
+      if (light && line.role == Role::Stub) lineInk = theme().accent.darker(120);
+      if (light && line.role == Role::Inlined) lineInk = theme().muted.darker(115);
       if (line.role == Role::Inlined && std::ranges::count(emphasis_.selectedIds, line.id) > 0)
-        painter_.fillRect(box.adjusted(-3, 0, 3, 0), light ? color::kSelected : color::kInk);
+        painter_.fillRect(box.adjusted(-3, 0, 3, 0), light ? theme().selected : theme().ink);
       drawLabel(painter_, box.adjusted(line.indent(), 0, 0, 0), line.text, line.face(), lineInk);
       drawBadge(painter_, {box.left() + 6, box.center().y()}, line.mark, 0.7);
     }

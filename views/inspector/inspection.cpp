@@ -23,7 +23,7 @@ QString coloured(const QColor& ink, const QString& html) {
   return "<span style='color:" + ink.name() + "'>" + html + "</span>";
 }
 
-QString muted(const QString& html) { return coloured(color::kMuted, html); }
+QString muted(const QString& html) { return coloured(theme().muted, html); }
 QString paragraph(const QString& html) { return "<p>" + html + "</p>"; }
 QString section(const QString& title, const QString& html) {
   return html.isEmpty() ? html : "<h3>" + title + "</h3>" + html;
@@ -136,7 +136,7 @@ class InstructionPage {
     QString html;
     for (const Decision* decision : std::span(found).first(std::min(found.size(), kMaxReasons)))
       html += paragraph(
-          (decision->accepted ? coloured(color::kGood, "✓ ") : coloured(color::kBad, "✗ ")) +
+          (decision->accepted ? coloured(theme().good, "✓ ") : coloured(theme().bad, "✗ ")) +
           muted("<code>" + escaped(decision->rule->id) + "</code>") + "<br>" +
           escaped(step.describe(*decision)));
     if (found.size() > kMaxReasons)
@@ -222,7 +222,7 @@ QString inspectStep(const Comparison& comparison) {
                                 : comparison.title().section(',', 0, 0) + " of " +
                                       describeOrigin(comparison.origin)));
   if (step.failure)
-    html += paragraph(coloured(color::kBad, "It failed: " + escaped(step.failure->message)));
+    html += paragraph(coloured(theme().bad, "It failed: " + escaped(step.failure->message)));
   if (!comparison.verified())
     return html + table(row("Instructions", numberText(comparison.after.summary.instructions))) +
            paragraph("It is " + flawOf(*step.module) +
@@ -248,7 +248,7 @@ QString inspectStep(const Comparison& comparison) {
       changes += row(coloured(colorOf(mark), "<b>" + glyphOf(mark) + "</b>"),
                      counted(static_cast<int64_t>(count), "instruction") + verb);
   if (comparison.schedule.moves > 0)
-    changes += row(coloured(color::kChanged, "<b>↕</b>"),
+    changes += row(coloured(theme().changed, "<b>↕</b>"),
                    counted(comparison.schedule.moves, "move") + " in the order");
   return html +
          section("Changes",

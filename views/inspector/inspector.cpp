@@ -20,7 +20,7 @@ Inspector::Inspector(Selection& selection, QWidget* parent)
               "td.label { color: %1; padding-right: 10px; white-space: nowrap; }"
               "a { color: %2; text-decoration: none; }"
               "code { font-family: '%3'; font-size: 11px; }")
-          .arg(color::kMuted.name(), color::kAccent.name(), fontOf(Face::Mono).family()));
+          .arg(theme().muted.name(), theme().accent.name(), fontOf(Face::Mono).family()));
   connect(this, &QTextBrowser::anchorClicked, this, &Inspector::follow);
   connect(&selection, &Selection::changed, this, &Inspector::refresh);
 }

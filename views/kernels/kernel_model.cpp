@@ -55,7 +55,7 @@ QVariant KernelModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole: return KernelReport::text(kernel, column);
     case Qt::TextAlignmentRole: return alignmentOf(column);
     case Qt::ForegroundRole:
-      return column == Column::Name || column == report_->leading() ? color::kInk : color::kMuted;
+      return column == Column::Name || column == report_->leading() ? theme().ink : theme().muted;
     case kShareRole: return column == report_->leading() ? report_->share(kernel) : QVariant();
     default: return {};
   }

@@ -23,8 +23,8 @@ void drawTimeBar(QPainter& painter, const QRectF& cell, double share, bool measu
   const QRectF bar(cell.left() + 10.5, std::floor(cell.center().y()) - 4.5,
                    std::max(std::round(room * share), 1.0), 9);
   painter.save();
-  painter.setPen(QPen(measured ? color::kAccent : color::kFaint, 1));
-  painter.setBrush(measured ? color::kAccent : color::kPanel);
+  painter.setPen(QPen(measured ? theme().accent : theme().faint, 1));
+  painter.setBrush(measured ? theme().accent : theme().panel);
   painter.drawRect(bar);
   painter.restore();
 }
@@ -39,7 +39,7 @@ double KernelSheet::height() const {
 void KernelSheet::paint(QPainter& painter, const Exposure& exposure) const {
   const double usable = exposure.visible.width() - 2 * kSheetMargin;
   drawHeading(painter, exposure.visible.width(), report_.headline(), report_.provenance());
-  painter.fillRect(QRectF(kSheetMargin, kTop - 2, usable, 1), color::kRule);
+  painter.fillRect(QRectF(kSheetMargin, kTop - 2, usable, 1), theme().rule);
   double spare = usable;
   for (size_t index = 0; index < kWidths.size(); ++index)
     if (report_.has(static_cast<Column>(index))) spare -= kWidths[index];
@@ -60,7 +60,7 @@ void KernelSheet::paintColumn(QPainter& painter, Column column, double left, dou
   for (qsizetype line = 0; line < title.size(); ++line)
     drawLabel(painter,
               {left, kTop - 6 - 15.0 * static_cast<double>(title.size() - line), width, 15},
-              title[line], Face::Bold, color::kMuted, alignment);
+              title[line], Face::Bold, theme().muted, alignment);
 
   const bool leading = column == report_.leading();
   const auto [first, last] = visibleRows(visible, kTop, kRowHeight, std::ssize(rows_));
@@ -68,7 +68,7 @@ void KernelSheet::paintColumn(QPainter& painter, Column column, double left, dou
     const KernelTiming& kernel = report_.timings().kernels[rows_[row]];
     const QRectF cell(left, kTop + static_cast<double>(row) * kRowHeight, width, kRowHeight);
     drawLabel(painter, cell, KernelReport::text(kernel, column), Face::Body,
-              leading || column == Column::Name ? color::kInk : color::kMuted, alignment);
+              leading || column == Column::Name ? theme().ink : theme().muted, alignment);
     if (leading) drawTimeBar(painter, cell, report_.share(kernel), report_.measured());
   }
 }

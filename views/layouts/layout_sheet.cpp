@@ -36,16 +36,16 @@ void drawMemoryOrder(QPainter& painter, const QPointF& corner, const Shape& shap
       painter.fillRect(cell(run, step), tint(hue, 0.08 + 0.03 * (run * kCells + step)));
     const QPointF start = cell(run, 0).center();
     const QPointF end = cell(run, kCells - 1).center();
-    painter.setPen(QPen(color::kInk, 1));
+    painter.setPen(QPen(theme().ink, 1));
     painter.drawLine(start, end);
-    drawArrowHead(painter, start, end + (end - start) / 10, color::kInk);
+    drawArrowHead(painter, start, end + (end - start) / 10, theme().ink);
   }
   drawLabel(painter, {grid.left(), corner.y(), grid.width(), 14}, QString("d%1").arg(columnDim),
-            Face::Small, color::kMuted, Qt::AlignHCenter);
+            Face::Small, theme().muted, Qt::AlignHCenter);
   drawLabel(painter, {corner.x(), grid.top(), 22, grid.height()}, QString("d%1").arg(rowDim),
-            Face::Small, color::kMuted, Qt::AlignRight);
+            Face::Small, theme().muted, Qt::AlignRight);
   drawLabel(painter, {corner.x(), grid.bottom() + 2, kPictureWidth, 16},
-            shown(layoutToString(shape.layout)), Face::Mono, color::kInk, Qt::AlignHCenter);
+            shown(layoutToString(shape.layout)), Face::Mono, theme().ink, Qt::AlignHCenter);
 }
 
 void drawPictures(QPainter& painter, const QPointF& corner, const LayoutChange& change) {
@@ -56,11 +56,11 @@ void drawPictures(QPainter& painter, const QPointF& corner, const LayoutChange& 
   // Normalising moves no data: the same picture has other numbers on its sides.
   const bool renumbered = change.kind == Kind::Normalized;
   drawMemoryOrder(painter, corner, change.from, renumbered ? minorPair(change.from.layout) : dims,
-                  color::kMuted);
+                  theme().muted);
   drawLabel(painter, {corner.x() + kPictureWidth - 6, corner.y() + 15, kArrowWidth, kCells * kCell},
-            "→", Face::Title, color::kFaint, Qt::AlignHCenter);
+            "→", Face::Title, theme().faint, Qt::AlignHCenter);
   drawMemoryOrder(painter, corner + QPointF(kPictureWidth + kArrowWidth - 6, 0), change.to,
-                  renumbered ? minorPair(change.to.layout) : dims, color::kAccent);
+                  renumbered ? minorPair(change.to.layout) : dims, theme().accent);
 }
 
 // Up to `lines` lines, broken at spaces.
@@ -71,7 +71,7 @@ void drawWrapped(QPainter& painter, QRectF line, const QString& text, int lines)
     while (!words.empty() &&
            (lines == 1 || textWidth(taken + " " + words.front(), Face::Body) <= line.width()))
       taken += " " + words.takeFirst();
-    drawLabel(painter, line, taken, Face::Body, color::kInk);
+    drawLabel(painter, line, taken, Face::Body, theme().ink);
   }
 }
 
@@ -100,8 +100,8 @@ void LayoutSheet::paint(QPainter& painter, const Exposure& exposure) const {
                      width - 2 * kSheetMargin, kRowHeight);
     if (exposure.isSelected(changes()[index].instruction))
       painter.fillRect(row.adjusted(-kSheetMargin, 0, kSheetMargin, 0),
-                       tint(color::kSelected, 0.6));
-    painter.fillRect(QRectF(row.topLeft(), QSizeF(row.width(), 1)), color::kRule);
+                       tint(theme().selected, 0.6));
+    painter.fillRect(QRectF(row.topLeft(), QSizeF(row.width(), 1)), theme().rule);
     paintRow(painter, row, changes()[index]);
   }
 }
@@ -115,15 +115,15 @@ void LayoutSheet::paintRow(QPainter& painter, const QRectF& row, const LayoutCha
   if (instruction.shape.isTuple()) what += QString(", array %1").arg(change.leaf);
   const QRectF line(row.left() + 24, row.top() + 16, std::min(row.width() * 0.22, 260.0) - 24, 17);
   drawBadge(painter, {row.left() + 8, line.center().y()}, copy ? Mark::Added : Mark::Changed);
-  drawLabel(painter, line, shown(instruction.name), Face::Bold, color::kInk);
-  drawLabel(painter, line.translated(0, 18), what, Face::Small, color::kInk);
+  drawLabel(painter, line, shown(instruction.name), Face::Bold, theme().ink);
+  drawLabel(painter, line.translated(0, 18), what, Face::Small, theme().ink);
   drawLabel(painter, line.translated(0, 35), shown(toString(change.from, false)), Face::Small,
-            color::kMuted);
+            theme().muted);
   if (copy || change.kind == Kind::Normalized)
     drawLabel(painter, line.translated(0, 52),
               copy ? "moves " + bytesText(change.to.byteSize())
                    : "→ " + shown(toString(change.to, false)),
-              Face::Small, color::kMuted);
+              Face::Small, theme().muted);
   drawPictures(painter, {line.right() + 4, row.top() + 10}, change);
 
   QRectF why = line.translated(0, -6);
@@ -131,7 +131,7 @@ void LayoutSheet::paintRow(QPainter& painter, const QRectF& row, const LayoutCha
   why.setRight(row.right());
   if (change.decision) {
     drawLabel(painter, why, shown(comparison_->step->decisions[*change.decision].rule->id),
-              Face::Mono, color::kMuted);
+              Face::Mono, theme().muted);
     why.translate(0, 17);
   }
   drawWrapped(painter, why, reasonFor(change), 4);

@@ -12,7 +12,7 @@ namespace hloscope::views {
 namespace {
 
 QPen penOf(Side side) {
-  return side == Side::Before ? QPen(color::kMuted, 1.3, Qt::DashLine) : QPen(color::kAccent, 1.8);
+  return side == Side::Before ? QPen(theme().muted, 1.3, Qt::DashLine) : QPen(theme().accent, 1.8);
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ void MemoryChart::paint(QPainter& painter, const Exposure& exposure) const {
       const auto position = static_cast<double>(at - last.order.begin());
       painter.fillRect(QRectF(xOf(area, position), area.top(),
                               std::max(xOf(area, 1) - area.left(), 2.0), area.height()),
-                       tint(color::kAccent, 0.25));
+                       tint(theme().accent, 0.25));
     }
   for (const Side side : sides_) paintCurve(painter, area, side);
   paintLegend(painter, area);
@@ -79,14 +79,14 @@ void MemoryChart::paintAxes(QPainter& painter, const QRectF& area) const {
     const int64_t bytes = saturatingMultiply(tick, tickBytes_);
     const double y = std::round(yOf(area, bytes));
     painter.fillRect(QRectF(area.left(), y, area.width(), 1),
-                     tick == 0 ? color::kFaint : tint(color::kRule, 0.7));
+                     tick == 0 ? theme().faint : tint(theme().rule, 0.7));
     drawLabel(painter, {0, y - 8, area.left() - 7, 16}, bytesText(bytes), Face::Small,
-              color::kMuted, Qt::AlignRight);
+              theme().muted, Qt::AlignRight);
   }
   const QRectF axis(area.left(), area.bottom() + 3, area.width(), 16);
-  drawLabel(painter, axis, "0", Face::Small, color::kMuted);
-  drawLabel(painter, axis, "position in the order", Face::Small, color::kMuted, Qt::AlignHCenter);
-  drawLabel(painter, axis, numberText(positions_ - 1), Face::Small, color::kMuted, Qt::AlignRight);
+  drawLabel(painter, axis, "0", Face::Small, theme().muted);
+  drawLabel(painter, axis, "position in the order", Face::Small, theme().muted, Qt::AlignHCenter);
+  drawLabel(painter, axis, numberText(positions_ - 1), Face::Small, theme().muted, Qt::AlignRight);
 }
 
 void MemoryChart::paintCurve(QPainter& painter, const QRectF& area, Side side) const {
@@ -113,7 +113,7 @@ void MemoryChart::paintCurve(QPainter& painter, const QRectF& area, Side side) c
   painter.setPen(pen);
   painter.setBrush(Qt::NoBrush);
   painter.drawPolyline(curve.data() + 1, static_cast<int>(curve.size()) - 2);
-  painter.setPen(QPen(color::kPaper, 1.5));
+  painter.setPen(QPen(theme().paper, 1.5));
   painter.setBrush(pen.color());
   painter.drawEllipse(
       QPointF(xOf(area, static_cast<double>(profile.peakStep) + 0.5), yOf(area, profile.peakBytes)),
@@ -135,7 +135,7 @@ void MemoryChart::paintLegend(QPainter& painter, const QRectF& area) const {
                                    QString("%1 %2 at %3")
                                        .arg(which, bytesText(profile.peakBytes),
                                             shown(module[profile.order[profile.peakStep]].name)),
-                                   Face::Small, color::kInk);
+                                   Face::Small, theme().ink);
     line.translate(taken + 52, 0);
   }
 }

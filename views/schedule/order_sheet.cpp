@@ -51,18 +51,18 @@ void OrderSheet::paintColumn(QPainter& painter, size_t index, const Exposure& ex
   const QRectF area = column(index, exposure.visible.width());
   const QRectF title(area.left(), 4, area.width(), kTop - 6);
   drawLabel(painter, title.adjusted(0, 0, -76, 0), comparison_->caption(side), Face::Bold,
-            color::kInk);
-  drawLabel(painter, title.adjusted(0, 0, -4, 0), "bytes alive", Face::Small, color::kMuted,
+            theme().ink);
+  drawLabel(painter, title.adjusted(0, 0, -4, 0), "bytes alive", Face::Small, theme().muted,
             Qt::AlignRight);
-  painter.fillRect(QRectF(area.left(), kTop - 2, area.width(), 1), color::kRule);
+  painter.fillRect(QRectF(area.left(), kTop - 2, area.width(), 1), theme().rule);
 
   const auto [first, last] = visibleRows(exposure.visible, kTop, kRowHeight, std::ssize(order));
   for (int64_t position = first; position < last; ++position) {
     const QRectF row(area.left(), topOf(position), area.width(), kRowHeight - 1);
     if (exposure.isSelected(order[position]))
-      painter.fillRect(row, color::kSelected);
+      painter.fillRect(row, theme().selected);
     else if (moved_[static_cast<size_t>(side)][position])
-      painter.fillRect(row, tint(color::kChanged, 0.09));
+      painter.fillRect(row, tint(theme().changed, 0.09));
     paintRow(painter, row, side, position);
   }
 }
@@ -73,12 +73,12 @@ void OrderSheet::paintRow(QPainter& painter, const QRectF& row, Side side, int64
   const Instruction& instruction = (*compared.module)[profile.order[position]];
   const double numberWidth = textWidth(QString::number(profile.order.size()), Face::Small) + 6;
   drawLabel(painter, {row.left(), row.top(), numberWidth, row.height()}, QString::number(position),
-            Face::Small, color::kMuted, Qt::AlignRight);
+            Face::Small, theme().muted, Qt::AlignRight);
 
   const QRectF sign(row.left() + numberWidth + 2, row.top(), 16, row.height());
   const Mark mark = compared.markOf(instruction.id);
   if (moved_[static_cast<size_t>(side)][position])
-    drawLabel(painter, sign, "↕", Face::Bold, color::kChanged, Qt::AlignHCenter);
+    drawLabel(painter, sign, "↕", Face::Bold, theme().changed, Qt::AlignHCenter);
   else if (mark == Mark::Added || mark == Mark::Removed)
     drawLabel(painter, sign, glyphOf(mark), Face::Bold, colorOf(mark), Qt::AlignHCenter);
 
@@ -87,21 +87,21 @@ void OrderSheet::paintRow(QPainter& painter, const QRectF& row, Side side, int64
   QRectF text(sign.topRight(), QPointF(row.right() - barWidth - kBytesWidth - 10, row.bottom()));
   text.setLeft(text.left() + 8 +
                drawLabel(painter, text, shown(instruction.name), Face::Body,
-                         isLaunch(instruction) ? color::kInk : color::kMuted));
+                         isLaunch(instruction) ? theme().ink : theme().muted));
   QString detail = shown(instruction.opcode());
   if (sides_.size() == 1) detail += "  " + shapeText(instruction.shape, 200);
   if (textWidth(shown(instruction.opcode()), Face::Small) <= text.width())
-    drawLabel(painter, text, detail, Face::Small, color::kMuted);
+    drawLabel(painter, text, detail, Face::Small, theme().muted);
 
   const int64_t bytes = profile.liveBytes[position];
   const bool atPeak = bytes == profile.peakBytes;
-  const QColor hue = side == Side::Before ? color::kMuted : color::kAccent;
+  const QColor hue = side == Side::Before ? theme().muted : theme().accent;
   painter.fillRect(
       QRectF(row.right() - barWidth - kBytesWidth - 4, row.top() + 6,
              barWidth * static_cast<double>(bytes) / static_cast<double>(peakBytes_), 8),
       tint(hue, atPeak ? 1 : 0.4));
   drawLabel(painter, row.adjusted(0, 0, -4, 0), bytesText(bytes), Face::Small,
-            atPeak ? color::kInk : color::kMuted, Qt::AlignRight);
+            atPeak ? theme().ink : theme().muted, Qt::AlignRight);
 }
 
 void OrderSheet::paintLinks(QPainter& painter, const Exposure& exposure) const {
@@ -115,8 +115,8 @@ void OrderSheet::paintLinks(QPainter& painter, const Exposure& exposure) const {
       const double from = topOf(pair.before) + kRowHeight / 2;
       const double to = topOf(pair.after) + kRowHeight / 2;
       if (pair.moved != moves || (!inView(from) && !inView(to))) continue;
-      QPen pen = moves ? QPen(tint(color::kChanged, 0.8), 1.3) : QPen(color::kRule, 1);
-      if (exposure.isSelected(diff.after.order[pair.after])) pen = QPen(color::kAccent, 2.2);
+      QPen pen = moves ? QPen(tint(theme().changed, 0.8), 1.3) : QPen(theme().rule, 1);
+      if (exposure.isSelected(diff.after.order[pair.after])) pen = QPen(theme().accent, 2.2);
       const double middle = left + kLinksWidth / 2;
       QPainterPath path({left, from});
       path.cubicTo({middle, from}, {middle, to}, {left + kLinksWidth, to});

@@ -16,14 +16,14 @@ struct Token {
 
 // The first that matches wins.
 constexpr std::array<Token, 9> kTokens{{
-    {R"(//.*|/\*.*?\*/|\bmetadata=\{(?:"(?:[^"\\]|\\.)*+"|[^}"])*+\}?)", color::kFaint},
+    {R"(//.*|/\*.*?\*/|\bmetadata=\{(?:"(?:[^"\\]|\\.)*+"|[^}"])*+\}?)", theme().faint},
     {R"("(?:[^"\\]|\\.)*+"?)", QColor(0x0a, 0x30, 0x69)},
-    {R"(\b(?:HloModule|ENTRY|ROOT)\b)", color::kBad, true},
-    {R"(%?[\w.\-]++(?= = ))", color::kInk, true},
+    {R"(\b(?:HloModule|ENTRY|ROOT)\b)", theme().bad, true},
+    {R"(%?[\w.\-]++(?= = ))", theme().ink, true},
     {R"(\b[a-z]\w*+\[[\d,<=? ]*+\](?:\{[^}]*+\})?)", QColor(0x11, 0x63, 0x6e)},
-    {R"(%[\w.\-]++)", color::kInk},
+    {R"(%[\w.\-]++)", theme().ink},
     {R"(\b[a-z][\w\-]*+(?=\())", QColor(0x66, 0x39, 0xba)},
-    {R"(\b\w++(?==))", color::kMuted},
+    {R"(\b\w++(?==))", theme().muted},
     {R"((?<![\w.])-?(?:\d[\d.e+\-]*+|inf\b|nan\b))", QColor(0x05, 0x50, 0xae)},
 }};
 

@@ -15,13 +15,13 @@ constexpr int kCaptionHeight = 28, kMarkWidth = 18;
 constexpr int kHighlighted = 1;  // a block's user state
 
 QColor colorOf(Severity severity) {
-  return severity == Severity::Error ? color::kBad : color::kWarning;
+  return severity == Severity::Error ? theme().bad : theme().warning;
 }
 
 QList<QTextLayout::FormatRange> formatsOf(const QTextBlock& block, const ListingLine& line) {
   if (line.number != 0) return highlight(block.text());
   QTextCharFormat format;
-  format.setForeground(line.severity ? colorOf(*line.severity) : color::kMuted);
+  format.setForeground(line.severity ? colorOf(*line.severity) : theme().muted);
   format.setFontWeight(QFont::Bold);
   return {{0, block.length(), format}};
 }
@@ -100,15 +100,15 @@ void TextPane::forEachVisibleLine(
 
 QColor TextPane::backgroundOf(const ListingLine& line) const {
   if (line.severity) return tint(colorOf(*line.severity), 0.09);
-  if (std::ranges::binary_search(selected_, line.id)) return color::kSelected;
-  if (std::ranges::binary_search(matches_, line.id)) return tint(color::kMatch, 0.35);
-  return line.mark == Mark::None ? color::kPaper : tint(colorOf(line.mark), 0.09);
+  if (std::ranges::binary_search(selected_, line.id)) return theme().selected;
+  if (std::ranges::binary_search(matches_, line.id)) return tint(theme().match, 0.35);
+  return line.mark == Mark::None ? theme().paper : tint(colorOf(line.mark), 0.09);
 }
 
 void TextPane::paintEvent(QPaintEvent* event) {
   {
     QPainter painter(viewport());
-    painter.fillRect(viewport()->rect(), color::kPaper);
+    painter.fillRect(viewport()->rect(), theme().paper);
     forEachVisibleLine([&](QTextBlock& block, const ListingLine& line, const QRectF& box) {
       painter.fillRect(box, backgroundOf(line));
       if (block.userState() == kHighlighted) return;
@@ -122,22 +122,22 @@ void TextPane::paintEvent(QPaintEvent* event) {
 
 void TextPane::paintMargins() {
   QPainter painter(margins_);
-  painter.fillRect(margins_->rect(), color::kPaper);
+  painter.fillRect(margins_->rect(), theme().paper);
   const double gutter = viewportMargins().left();
   forEachVisibleLine([&](QTextBlock& /*block*/, const ListingLine& line, const QRectF& box) {
     const QRectF cell(0, box.top() + kCaptionHeight, gutter, box.height());
     painter.fillRect(cell, backgroundOf(line));
     if (line.number == 0) return;
     drawLabel(painter, cell.adjusted(0, 0, -kMarkWidth, 0), QString::number(line.number),
-              Face::Mono, line.severity ? colorOf(*line.severity) : color::kFaint, Qt::AlignRight);
+              Face::Mono, line.severity ? colorOf(*line.severity) : theme().faint, Qt::AlignRight);
     drawLabel(painter, cell.adjusted(gutter - kMarkWidth, 0, 0, 0), glyphOf(line.mark), Face::Bold,
               colorOf(line.mark), Qt::AlignHCenter);
   });
   const QRectF caption(0, 0, width(), kCaptionHeight);
-  painter.fillRect(caption, color::kPaper);
-  painter.fillRect(caption.adjusted(0, kCaptionHeight - 1, 0, 0), color::kRule);
+  painter.fillRect(caption, theme().paper);
+  painter.fillRect(caption.adjusted(0, kCaptionHeight - 1, 0, 0), theme().rule);
   if (listing_)
-    drawLabel(painter, caption.adjusted(12, 0, -24, 0), listing_->caption, Face::Bold, color::kInk);
+    drawLabel(painter, caption.adjusted(12, 0, -24, 0), listing_->caption, Face::Bold, theme().ink);
 }
 
 bool TextPane::eventFilter(QObject* watched, QEvent* event) {

@@ -125,8 +125,8 @@ QVariant TimelineModel::data(const QModelIndex& index, int role) const {
 QVariant TimelineModel::groupData(const Group& group, Column column, int role) const {
   if (column != Pass) return {};
   if (role == Qt::DisplayRole) return shown(pipelineOf(group));
-  if (role == Qt::ForegroundRole) return color::kMuted;
-  if (role == Qt::BackgroundRole) return color::kPanel;
+  if (role == Qt::ForegroundRole) return theme().muted;
+  if (role == Qt::BackgroundRole) return theme().panel;
   if (role != Qt::FontRole) return {};
   QFont font = QGuiApplication::font();
   font.setBold(true);
@@ -144,8 +144,8 @@ QVariant TimelineModel::stepData(size_t step, Column column, int role) const {
       return plainTip(stepTitle(step, *row.step) + (step == 0 ? "" : "\n" + outcomeOf(row)) +
                       (row.timed ? "\nHas measured times" : ""));
     if (role != Qt::ForegroundRole) return {};
-    if (row.step->failure) return color::kBad;
-    return step == 0 || row.step->changed() ? color::kInk : color::kFaint.darker(115);
+    if (row.step->failure) return theme().bad;
+    return step == 0 || row.step->changed() ? theme().ink : theme().faint.darker(115);
   }
 
   if (column != Instructions && !row.step->module->header.verified)

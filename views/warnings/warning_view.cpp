@@ -31,7 +31,7 @@ class PaddedDelegate : public QStyledItemDelegate {
 QList<QStandardItem*> rowOf(int line, const QString& message) {
   auto* place = new QStandardItem(line > 0 ? QString("line %1").arg(line) : QString());
   place->setData(line);
-  place->setForeground(color::kWarning);
+  place->setForeground(theme().warning);
   place->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
   auto* text = new QStandardItem(message);
   text->setToolTip(plainTip(message));

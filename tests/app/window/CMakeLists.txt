@@ -1,5 +1,5 @@
 hloscope_add_tests(window_tests
   SOURCES driver.cpp opening_test.cpp picture_commands_test.cpp window_test.cpp
   LIBRARIES hloscope_window
-  HEADERS <QApplication> <QMainWindow> <QPlainTextEdit> <stop_token>)
+  HEADERS ${HLOSCOPE_WIDGET_HEADERS})
 add_dependencies(window_tests hloscope)
