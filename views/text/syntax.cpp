@@ -15,7 +15,7 @@ struct Token {
 };
 
 // The first that matches wins.
-constexpr std::array<Token, 9> kTokens{{
+const std::array<Token, 9> kTokens{{
     {R"(//.*|/\*.*?\*/|\bmetadata=\{(?:"(?:[^"\\]|\\.)*+"|[^}"])*+\}?)", theme().faint},
     {R"("(?:[^"\\]|\\.)*+"?)", QColor(0x0a, 0x30, 0x69)},
     {R"(\b(?:HloModule|ENTRY|ROOT)\b)", theme().bad, true},
