@@ -1,7 +1,8 @@
 pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc)
 
 add_library(hloscope_views STATIC
-            common/background_job.cpp common/comparison.cpp common/notice.cpp common/search.cpp
+            common/background_job.cpp common/bridging.cpp common/comparison.cpp common/kinship.cpp
+            common/notice.cpp common/search.cpp
             common/selection.cpp common/sheet.cpp common/sheet_view.cpp common/table.cpp
             common/theme.cpp common/wording.cpp common/worker_process.cpp
             decisions/decision_model.cpp decisions/decision_view.cpp

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/analysis/kernel_shape.h"
+#include "views/common/bridging.h"
 #include "views/common/wording.h"
 
 namespace hloscope::views {
@@ -32,6 +33,48 @@ void markChanges(Comparison& comparison) {
   for (const InstrId id : comparison.diff.added) after[indexOf(id)] = Mark::Added;
   for (const InstructionChange& change : comparison.diff.changed)
     before[indexOf(change.before)] = after[indexOf(change.after)] = Mark::Changed;
+}
+
+std::shared_ptr<Comparison> begin(Span span, const Position& before, const Position& after,
+                                  StepPtr step) {
+  return std::make_shared<Comparison>(Comparison{.span = span,
+                                                 .step = step,
+                                                 .origin = after.branch->origin,
+                                                 .index = after.index,
+                                                 .before = {before, step->before},
+                                                 .after = {after, step->module}});
+}
+
+void estimate(ComparedModule& side) {
+  side.summary = summaryOf(*side.module, side.branch->device);
+  if (side.module->header.verified)
+    side.estimates = estimateKernels(*side.module, side.branch->device);
+}
+
+// `diff` is given if the step's lineage would not tell it.
+void analyse(Comparison& comparison, std::optional<ModuleDiff> diff = std::nullopt) {
+  const Module& before = *comparison.before.module;
+  const Module& after = *comparison.after.module;
+  estimate(comparison.after);
+  if (comparison.changed() || comparison.span == Span::Branches) {
+    estimate(comparison.before);
+  } else {
+    comparison.before.summary = comparison.after.summary;
+    comparison.before.estimates = comparison.after.estimates;
+  }
+  if (!comparison.verified()) return;
+  const Step& step = *comparison.step;
+  comparison.diff = diff ? std::move(*diff) : diffModules(before, after, step.lineage);
+  comparison.fusions = diffFusions(before, after, comparison.diff);
+  comparison.layouts = diffLayouts(before, after, comparison.diff, step.decisions);
+  comparison.schedule = diffSchedules(before, after, comparison.diff);
+  comparison.estimates = comparison.after.estimates;
+  markChanges(comparison);
+}
+
+QString placeText(const Position& position, bool withBranch) {
+  const QString step = stepTitle(position.index, position.step());
+  return withBranch ? position.branch->name + ": " + step.front().toLower() + step.mid(1) : step;
 }
 
 }  // namespace
@@ -73,12 +116,16 @@ std::vector<InstrId> Comparison::counterparts(std::span<const InstrId> ids, Side
 }
 
 QString Comparison::title() const {
+  if (span != Span::Step)
+    return caption(Side::After) + ", against " +
+           (span == Span::Steps ? QString("step %1").arg(before.index) : before.branch->name);
   QString text = stepTitle(index, *step);
   if (rewrites) text += QString(", rewrite %1 of %2").arg(*rewrites).arg(step->rewriteEnds.size());
   return text;
 }
 
 QString Comparison::caption(Side which) const {
+  if (span != Span::Step) return placeText(side(which), span == Span::Branches);
   const QString pass = shown(step->pass);
   if (index == 0) return "The module as given";
   if (which == Side::Before) return "Before " + pass;
@@ -90,31 +137,44 @@ QString Comparison::caption(Side which) const {
   return changed() ? "After " + pass : "Unchanged by " + pass;
 }
 
-ComparisonPtr compare(const StepPtr& step, size_t index, Origin origin, const Device& device,
-                      std::optional<size_t> rewrites) {
-  auto result = std::make_shared<Comparison>();
-  result->origin = origin;
-  result->index = index;
-  result->before.module = step->before;
-  result->after.module = step->module;
-  if (rewrites && *rewrites < step->rewriteEnds.size()) {
+QString Comparison::cause() const { return shown(step->pass); }
+
+ComparisonPtr compare(const Position& step, std::optional<size_t> rewrites) {
+  const StepPtr& its = step.branch->steps[step.index];
+  const auto result = begin(Span::Step, {step.branch, step.index - (step.index > 0)}, step, its);
+  if (rewrites && *rewrites < its->rewriteEnds.size()) {
     result->rewrites = rewrites;
     result->after.module =
-        *rewrites == 0 ? step->before : std::make_shared<const Module>(step->replay(*rewrites));
+        *rewrites == 0 ? its->before : std::make_shared<const Module>(its->replay(*rewrites));
   }
+  analyse(*result);
+  return result;
+}
 
-  const Module& before = *result->before.module;
-  const Module& after = *result->after.module;
-  result->after.summary = summaryOf(after, device);
-  result->before.summary = result->changed() ? summaryOf(before, device) : result->after.summary;
-  result->step = step;
-  if (!result->verified()) return result;
-  result->diff = diffModules(before, after, step->lineage);
-  result->fusions = diffFusions(before, after, result->diff);
-  result->layouts = diffLayouts(before, after, result->diff, step->decisions);
-  result->schedule = diffSchedules(before, after, result->diff);
-  result->estimates = estimateKernels(after, device);
-  markChanges(*result);
+ComparisonPtr compare(const Position& before, const Position& after) {
+  if (before.branch->id != after.branch->id) {
+    Bridge bridge = bridgeBranches(before, after);
+    const auto result = begin(Span::Branches, before, after, std::move(bridge.step));
+    analyse(*result, std::move(bridge.diff));
+    return result;
+  }
+  if (before.index + 1 == after.index) return compare(after);
+  const auto result = begin(Span::Steps, before, after, bridgeSteps(before, after));
+  analyse(*result);
+  return result;
+}
+
+ComparisonPtr compare(const StepPtr& step, size_t index, Origin origin, const Device& device,
+                      std::optional<size_t> rewrites) {
+  Branch branch{.origin = origin, .steps = std::vector(index, inputStep(step->before))};
+  branch.steps.push_back(step);
+  branch.device = device;
+  return compare({std::make_shared<const Branch>(std::move(branch)), index}, rewrites);
+}
+
+ComparisonPtr firstLook(const Position& input) {
+  const auto result = begin(Span::Step, input, input, input.branch->steps[input.index]);
+  result->analysed = false;
   return result;
 }
 
