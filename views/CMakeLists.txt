@@ -4,7 +4,7 @@ add_library(hloscope_views STATIC
             common/background_job.cpp common/bridging.cpp common/comparison.cpp common/kinship.cpp
             common/notice.cpp common/search.cpp
             common/selection.cpp common/sheet.cpp common/sheet_view.cpp common/table.cpp
-            common/theme.cpp common/wording.cpp common/worker_process.cpp
+            common/theme.cpp common/trace.cpp common/wording.cpp common/worker_process.cpp
             decisions/decision_model.cpp decisions/decision_view.cpp
             export/image_file.cpp export/picture.cpp
             fusions/fusion_sheet.cpp
