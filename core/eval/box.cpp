@@ -36,13 +36,6 @@ Dims pick(const Dims& values, const Dims& positions) {
   return picked;
 }
 
-Dims otherDims(int64_t rank, const Dims& listed) {
-  Dims others;
-  for (int64_t dim = 0; dim < rank; ++dim)
-    if (std::ranges::count(listed, dim) == 0) others.push_back(dim);
-  return others;
-}
-
 Dims joined(Dims first, const Dims& second, const Dims& third) {
   first.insert(first.end(), second.begin(), second.end());
   first.insert(first.end(), third.begin(), third.end());

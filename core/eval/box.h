@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/ir/literal.h"
+#include "core/ir/other_dims.h"
 
 // Walks over boxes of elements, which is what most ops that move data come down to.
 
@@ -19,8 +20,6 @@ Placement whole(const Dims& dims);  // a row-major array as its own box
 
 // The entries of `values` at `positions`.
 Dims pick(const Dims& values, const Dims& positions);
-// The dimensions of an array of this rank that are not listed, ascending.
-Dims otherDims(int64_t rank, const Dims& listed);
 Dims joined(Dims first, const Dims& second, const Dims& third = {});
 
 namespace detail {

@@ -159,11 +159,4 @@ Shape subspace(const Shape& shape, const Dims& dims) {
   return Shape::array(shape.type, std::move(sizes));
 }
 
-Dims otherDimensions(int64_t rank, const Dims& listed) {
-  Dims others;
-  for (int64_t dim = 0; dim < rank; ++dim)
-    if (std::ranges::count(listed, dim) == 0) others.push_back(dim);
-  return others;
-}
-
 }  // namespace hloscope::gpu

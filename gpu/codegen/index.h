@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/ir/other_dims.h"
 #include "core/ir/shape.h"
 
 // Symbolic indices. Working out reshapes here, before any code exists, is what lets a kernel know
@@ -82,8 +83,5 @@ void place(Indices& index, const Dims& dims, std::span<const Index> parts);
 
 // A row-major array of just these dimensions, for counting through them.
 Shape subspace(const Shape& shape, const Dims& dims);
-
-// The dimensions below `rank` that are not listed, ascending.
-Dims otherDimensions(int64_t rank, const Dims& listed);
 
 }  // namespace hloscope::gpu

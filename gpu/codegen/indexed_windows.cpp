@@ -8,7 +8,7 @@ ScatterTarget locate(ElementEmitter& elements, const Indexing& indexing, const S
                      const Instruction& starts, const Dims& sizes, const Indices& index) {
   KernelBuilder& kernel = elements.kernel();
   Indices ofStart;
-  for (const int64_t dim : otherDimensions(std::ssize(index), indexing.windowDims))
+  for (const int64_t dim : otherDims(std::ssize(index), indexing.windowDims))
     ofStart.push_back(index[dim]);
   const bool hasVectors = indexing.indexVectorDim < starts.shape.rank();
   if (hasVectors) ofStart.emplace(ofStart.begin() + indexing.indexVectorDim);
@@ -50,7 +50,7 @@ WindowStart clampStart(KernelBuilder& kernel, llvm::Value* start, ElementType ty
 Dims spannedDimensions(const Indexing& indexing, int64_t operandRank) {
   Dims dropped = indexing.collapsedDims;
   dropped.insert(dropped.end(), indexing.operandBatching.begin(), indexing.operandBatching.end());
-  return otherDimensions(operandRank, dropped);
+  return otherDims(operandRank, dropped);
 }
 
 Indices gatherSource(ElementEmitter& elements, const Instruction& gather, const Indices& index) {

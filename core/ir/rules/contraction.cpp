@@ -22,8 +22,8 @@ Result<Dims> productDims(const Site& site, const Dims& groups = {}) {
   HLO_CHECK(checkDimensions("right dimensions", rightUsed, right));
   HLO_CHECK(checkPaired(site, "batch", lhs.batch, rhs.batch));
   HLO_CHECK(checkPaired(site, "contracting", lhs.contracting, rhs.contracting));
-  return joined(sizesOf(left, joined(lhs.batch, otherDims(left, leftUsed))),
-                sizesOf(right, otherDims(right, rightUsed)));
+  return joined(sizesOf(left, joined(lhs.batch, otherDims(left.rank(), leftUsed))),
+                sizesOf(right, otherDims(right.rank(), rightUsed)));
 }
 
 // One dimension of the left side is cut into groups, whose sizes are the third operand. Groups of

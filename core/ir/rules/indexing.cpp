@@ -62,7 +62,8 @@ Result<Stack> checkIndexing(const Site& site, size_t indicesNumber, const Indexi
   HLO_CHECK(checkAscending(keys.window, indexing.windowDims));
   HLO_CHECK(checkAscending(keys.collapsed, indexing.collapsedDims));
   HLO_CHECK(checkBatching(operand, indices, indexing, keys));
-  Stack stack{sizesOf(indices, otherDims(indices, {vectorDim})), otherDims(operand, dropped)};
+  Stack stack{sizesOf(indices, otherDims(indices.rank(), {vectorDim})),
+              otherDims(operand.rank(), dropped)};
   const Dims& window = indexing.windowDims;
   if (window.size() != stack.windowOrigins.size())
     return fail("has {}={}, but a window with {} of the dimensions of {}", keys.window,

@@ -50,7 +50,7 @@ Status checkReduce(const Site& site) {
   const Shape& from = site.operand(0);
   HLO_CHECK(checkDimensions("dimensions", site.attrs.dimensions, from));
   return checkResults(site, std::move(scalars),
-                      sizesOf(from, otherDims(from, site.attrs.dimensions)));
+                      sizesOf(from, otherDims(from.rank(), site.attrs.dimensions)));
 }
 
 Status checkReduceWindow(const Site& site) {

@@ -32,13 +32,6 @@ Dims sizesOf(const Shape& shape, const Dims& dims) {
   return sizes;
 }
 
-Dims otherDims(const Shape& shape, const Dims& dims) {
-  Dims others;
-  for (int64_t dim = 0; dim < shape.rank(); ++dim)
-    if (std::ranges::count(dims, dim) == 0) others.push_back(dim);
-  return others;
-}
-
 Dims joined(Dims first, const Dims& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

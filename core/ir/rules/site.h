@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/ir/module.h"
+#include "core/ir/other_dims.h"
 #include "core/support/result.h"
 
 // The verifier's shape rules, by family of ops.
@@ -63,7 +64,6 @@ std::string show(const Dims& dims);
 std::vector<const Shape*> pointersTo(const std::vector<Shape>& shapes);
 Shape oneOrTuple(std::vector<Shape> shapes);
 Dims sizesOf(const Shape& shape, const Dims& dims);
-Dims otherDims(const Shape& shape, const Dims& dims);  // ascending
 Dims joined(Dims first, const Dims& second);
 
 // Whether each entry is a dimension of `shape`, and none is there twice.

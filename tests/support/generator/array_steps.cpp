@@ -11,7 +11,7 @@ namespace hloscope::test::generator {
 namespace {
 
 using enum ElementType;
-using eval::otherDims, eval::pick;
+using eval::pick;
 
 constexpr int64_t kMaxElements = 1200;
 

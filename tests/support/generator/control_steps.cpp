@@ -91,8 +91,7 @@ Value throughTuple(WideWriter& w, const Value& x) {
 
 Value scan(WideWriter& w, const Value& x) {
   const int64_t dim = w.below(x.shape.rank());
-  const Value carry =
-      w.parameter(x.type(), eval::pick(x.dims(), eval::otherDims(x.shape.rank(), {dim})));
+  const Value carry = w.parameter(x.type(), eval::pick(x.dims(), otherDims(x.shape.rank(), {dim})));
   const Combiner combiner = w.combinerFor(x.type());
   const std::string callee = w.define(
       {carry.shape, carry.shape}, {fmt::format("s = {} {}(a, b)", shapeText(carry), combiner.op),
@@ -194,7 +193,7 @@ Value dynamicSize(WideWriter& w, const Value& x) {
   w.keep(w.add(S32, {}, operation("get-dimension-size", {array}, along)));
   const Combiner combiner = w.combinerFor(x.type());
   const Value start = w.scalar(x.type(), combiner.identity);
-  return w.exactly(x.type(), eval::pick(x.dims(), eval::otherDims(x.shape.rank(), {dim})),
+  return w.exactly(x.type(), eval::pick(x.dims(), otherDims(x.shape.rank(), {dim})),
                    operation("reduce", {array, start},
                              along + ", to_apply=" + w.defineBinary(scalarOf(x), combiner.op)),
                    combiner.of(x, x.dims()[dim]));
