@@ -259,6 +259,8 @@ void addFlags(CLI::App& command, RunArguments& arguments) {
       ->type_name("SECONDS");
   command.add_flag("--each-step", arguments.eachStep,
                    "Time the module after every pass that changes it");
+  command.add_flag("--progress", arguments.progress,
+                   "Print lines of 'progress: SHARE STAGE' to standard error");
   CLI::Option* json = command.add_flag("--json", arguments.json, "Print JSON");
   command.add_flag("--csv", arguments.csv, "Print CSV")->excludes(json);
 }

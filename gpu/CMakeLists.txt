@@ -47,7 +47,7 @@ add_library(hloscope_gpu STATIC
             compile/compiler.cpp compile/convolution_launches.cpp compile/frame.cpp
             compile/kernel_launches.cpp compile/library_launches.cpp compile/matrix_form.cpp
             compile/memory_map.cpp compile/plan_writer.cpp compile/planner.cpp
-            compile/trip_count.cpp run.cpp runner/client.cpp)
+            compile/trip_count.cpp compile/unfolded_convolution.cpp run.cpp runner/client.cpp)
 target_link_libraries(hloscope_gpu PUBLIC hloscope_core hloscope_plan
                       PRIVATE hloscope_codegen hloscope_cpu)
 target_precompile_headers(hloscope_gpu PRIVATE ${HLOSCOPE_COMMON_HEADERS})

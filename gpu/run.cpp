@@ -54,8 +54,11 @@ void describeKernels(const Plan& plan, const std::vector<int64_t>& calls,
   timings.graph = measured->graph;
 }
 
-void report(const RunOptions& options, const std::string& stage) {
-  if (options.progress) options.progress(stage);
+// Compiling counts as the first half of a run.
+constexpr double kCompiled = 0.5;
+
+void report(const RunOptions& options, double done, const std::string& stage) {
+  if (options.progress) options.progress(done, stage);
 }
 
 Status runOnGpu(const Module& module, RunOptions& options, RunResult& result) {
@@ -63,7 +66,7 @@ Status runOnGpu(const Module& module, RunOptions& options, RunResult& result) {
   Device device = options.device;
   device.computeCapability = gpu.computeCapability;
   const auto start = Clock::now();
-  report(options, "compiling");
+  report(options, 0, "compiling");
   Bundle bundle = HLO_TRY(compileBundle(module, device, std::move(options.inputs)));
   result.timings.compileMs = millisecondsSince(start);
 
@@ -75,7 +78,7 @@ Status runOnGpu(const Module& module, RunOptions& options, RunResult& result) {
   if (options.measuresCopy)
     result.timings.copyBytesPerSecond =
         askRunner(options.runner, "--bandwidth", "").value_or(RunnerReply()).copyBytesPerSecond;
-  report(options, "timing on " + gpu.name);
+  report(options, kCompiled, "timing on " + gpu.name);
   const RunnerReply reply = HLO_TRY(askRunner(options.runner, flags, encodeBundle(bundle)));
   const Plan& plan = bundle.plan;
   const auto mismatched = [] { return fail("the runner's reply does not fit the bundle"); };
@@ -118,8 +121,9 @@ Status runOnCpu(const Module& module, RunOptions& options, RunResult& result) {
                                  plan.memoryBytes, options.blockSeed));
   const auto code = HLO_TRY(CpuProgram::create());
   for (const Program::Kernel& kernel : program.kernels) {
-    report(options, fmt::format("compiling kernel {} of {}", &kernel - program.kernels.data() + 1,
-                                program.kernels.size()));
+    const int64_t number = &kernel - program.kernels.data(), count = std::ssize(program.kernels);
+    report(options, kCompiled * static_cast<double>(number) / static_cast<double>(count),
+           fmt::format("compiling kernel {} of {}", number + 1, count));
     backend->addKernel(kernel.spec.symbol,
                        HLO_TRY(code->add(program.generate(kernel, flavor), flavor)));
   }
@@ -133,13 +137,13 @@ Status runOnCpu(const Module& module, RunOptions& options, RunResult& result) {
     input.setLayouts(shapeOf(plan.arguments[i]));
     moveInto(std::move(input), backend->memoryToFill(plan.arguments[i].region));
   }
-  report(options, simulated ? "simulating" : "warming up");
+  report(options, kCompiled, simulated ? "simulating" : "warming up");
   if (simulated) {
     describeKernels(plan, HLO_TRY(execute(plan, *backend, options.loopSeconds)), {},
                     result.timings);
   } else {
-    const auto progress = [&](int64_t runs) {
-      report(options, fmt::format("timing run {}", runs + 1));
+    const auto progress = [&](int64_t runs, double done) {
+      report(options, kCompiled + (1 - kCompiled) * done, fmt::format("timing run {}", runs + 1));
     };
     const Measurements measured = HLO_TRY(measure(
         plan, *backend, {options.repeats, options.coldCache, options.loopSeconds, progress}));

@@ -37,7 +37,8 @@ struct RunOptions {
   double loopSeconds = kDefaultLoopSeconds;
   bool measuresCopy = false;  // the device's copy bandwidth, to set the kernels' beside
   uint64_t blockSeed = 0;     // for simt: the order in which blocks run
-  std::function<void(const std::string&)> progress;
+  // `done` is a rough share of the whole run, from 0 to 1.
+  std::function<void(double done, const std::string& stage)> progress;
   std::string runner;      // for cuda: a shell command that starts hloscope-runner; empty for ours
   std::optional<Gpu> gpu;  // that runner's, if it is already known
 };

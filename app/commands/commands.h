@@ -104,6 +104,7 @@ struct RunArguments : InputArguments {
   std::string cache = "warm";  // warm or cold
   std::optional<double> loopLimit;
   bool eachStep = false;
+  bool progress = false;
   bool json = false, csv = false;
 };
 int runCommand(const RunArguments& arguments);

@@ -34,20 +34,24 @@ Status chooseTarget(const RunArguments& arguments, gpu::RunOptions& options) {
   return {};
 }
 
-// One line of a terminal that says how far the run is, and goes away at its end.
+// Says how far the run is: to a program in lines, or on one line of a terminal that goes away.
 class Progress {
  public:
-  Progress() = default;
+  explicit Progress(bool inLines) : inLines_(inLines) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
-  ~Progress() { show(""); }
+  ~Progress() {
+    if (onTerminal_) std::fputs("\r\033[K", stderr);
+  }
 
-  void show(const std::string& text) const {
-    if (onTerminal_) std::fputs(("\r\033[K" + text).c_str(), stderr);
+  void show(double done, const std::string& stage) const {
+    if (inLines_) std::fputs(fmt::format("progress: {:.2f} {}\n", done, stage).c_str(), stderr);
+    if (onTerminal_) std::fputs(("\r\033[K" + stage).c_str(), stderr);
   }
 
  private:
-  bool onTerminal_ = isatty(STDERR_FILENO) != 0;
+  bool inLines_;
+  bool onTerminal_ = !inLines_ && isatty(STDERR_FILENO) != 0;
 };
 
 // A step that cannot run, say for lack of memory before fusion, does not stop the rest.
@@ -56,12 +60,14 @@ Result<gpu::RunResult> runEachStep(const ModulePtr& module, const PipelineOption
   const std::vector<StepPtr> all = Timeline(HLO_TRY(makePipeline(module, passes))).allSteps();
   if (const auto& failure = all.back()->failure) return tl::unexpected(*failure);
   const auto progress = options.progress;
+  const auto runs = static_cast<double>(1 + std::ranges::count_if(all, &Step::changed));
   Result<gpu::RunResult> last;
   for (size_t index = 0; index < all.size(); ++index) {
     const Step& step = *all[index];
     if (index > 0 && !step.changed()) continue;
-    options.progress = [&](const std::string& stage) {
-      progress(fmt::format("step {} of {}, {}: {}", index, all.size() - 1, step.pass, stage));
+    options.progress = [&](double done, const std::string& stage) {
+      progress((static_cast<double>(steps.size()) + done) / runs,
+               fmt::format("step {} of {}, {}: {}", index, all.size() - 1, step.pass, stage));
     };
     options.measuresCopy = step.module == all.back()->module;
     last = gpu::run(*step.module, options);
@@ -74,8 +80,8 @@ Result<gpu::RunResult> runEachStep(const ModulePtr& module, const PipelineOption
 Result<gpu::RunResult> runAsAsked(const RunArguments& arguments, ModulePtr module,
                                   const PipelineOptions& passes, gpu::RunOptions options,
                                   std::vector<StepTiming>& steps) {
-  const Progress progress;
-  options.progress = [&](const std::string& stage) { progress.show(stage); };
+  const Progress progress(arguments.progress);
+  options.progress = [&](double done, const std::string& stage) { progress.show(done, stage); };
   if (arguments.eachStep) return runEachStep(module, passes, std::move(options), steps);
   const bool compiles = options.target != gpu::Target::Interpreter;
   const bool givenFusions = compiles && !passes.passes && module->header.scheduled;

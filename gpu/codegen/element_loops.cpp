@@ -118,6 +118,56 @@ llvm::Value* selectInWindow(ElementEmitter& elements, const Instruction& instruc
   return best.get()[1];
 }
 
+// One of the products that a convolution adds up: a place in the window, and an input feature.
+struct Term {
+  Indices offset;
+  Index feature;
+  llvm::Value* exists;
+};
+
+Term termAt(KernelBuilder& kernel, const Convolution& convolution, const Shape& filter,
+            const Index& number) {
+  const int64_t features = filter.dims[convolution.kernel.feature];
+  const Shape taps = Shape::array(ElementType::S64, sizesOf(convolution.window));
+  const auto [tap, feature] = kernel.algebra().divide(number, features);
+  return {kernel.algebra().indexAt(taps, tap), feature,
+          kernel.inBounds(number, taps.elementCount() * features)};
+}
+
+Indices filterIndex(const Convolution& convolution, const Index& filter, const Indices& offset,
+                    const Index& feature) {
+  Indices index(offset.size() + 2);
+  index[convolution.kernel.batch] = filter;
+  index[convolution.kernel.feature] = feature;
+  for (size_t i = 0; i < offset.size(); ++i) {
+    const WindowDim& dim = convolution.window[i];
+    index[convolution.kernel.spatial[i]] = dim.reversed ? dim.size - 1 - offset[i] : offset[i];
+  }
+  return index;
+}
+
+// At most one of the two group counts is above 1.
+Indices inputIndex(const Convolution& convolution, const Shape& input, const Index& group,
+                   const Index& batch, const Indices& covered, const Index& feature) {
+  Indices index(input.rank());
+  const auto within = [&](int64_t dim, int64_t groups, const Index& own) {
+    index[dim] = groups == 1 ? own : group * (input.dims[dim] / groups) + own;
+  };
+  within(convolution.input.batch, convolution.batchGroups, batch);
+  within(convolution.input.feature, convolution.featureGroups, feature);
+  place(index, convolution.input.spatial, covered);
+  return index;
+}
+
+int64_t filtersInGroup(const Convolution& convolution, const Shape& filter) {
+  return filter.dims[convolution.kernel.batch] /
+         (convolution.featureGroups * convolution.batchGroups);
+}
+
+llvm::Value* zeroUnless(KernelBuilder& kernel, llvm::Value* exists, llvm::Value* value) {
+  return kernel.select(exists, value, llvm::Constant::getNullValue(value->getType()));
+}
+
 }  // namespace
 
 llvm::Value* reduceInLoop(ElementEmitter& elements, ValueRef value, const Indices& index) {
@@ -128,7 +178,7 @@ llvm::Value* reduceInLoop(ElementEmitter& elements, ValueRef value, const Indice
   std::ranges::sort(reduced);
   const Shape terms = subspace(input, reduced);
   Indices source(input.rank());
-  place(source, otherDimensions(input.rank(), reduced), index);
+  place(source, otherDims(input.rank(), reduced), index);
 
   const int64_t lanes = lanesOf(kernel, index);
   const Reducer reducer = elements.reducerOf(reduce);
@@ -243,18 +293,9 @@ llvm::Value* convolutionInLoop(ElementEmitter& elements, const Instruction& inst
   KernelBuilder& kernel = elements.kernel();
   const Shape& input = kernel.module().operand(instruction, 0).shape;
   const Shape& filter = kernel.module().operand(instruction, 1).shape;
-  const int64_t filters = filter.dims[convolution.kernel.batch];
-  const int64_t features = filter.dims[convolution.kernel.feature];
   const Index& ownFilter = index[convolution.output.feature];
-  const auto groupAmong = [&](int64_t groups) {
-    return groups == 1 ? Index() : kernel.algebra().divide(ownFilter, filters / groups).quotient;
-  };
-  std::array sources{Indices(index.size()), Indices(index.size())};
-  sources[0][convolution.input.batch] =
-      groupAmong(convolution.batchGroups) *
-          (input.dims[convolution.input.batch] / convolution.batchGroups) +
-      index[convolution.output.batch];
-  sources[1][convolution.kernel.batch] = ownFilter;
+  const Index group =
+      kernel.algebra().divide(ownFilter, filtersInGroup(convolution, filter)).quotient;
   Indices position;
   for (const int64_t dim : convolution.output.spatial) position.push_back(index[dim]);
 
@@ -263,20 +304,44 @@ llvm::Value* convolutionInLoop(ElementEmitter& elements, const Instruction& inst
     const Covered covered =
         cover(kernel, convolution.window, subspace(input, convolution.input.spatial).dims, position,
               offset);
-    place(sources[0], convolution.input.spatial, covered.index);
-    for (size_t i = 0; i < offset.size(); ++i) {
-      const WindowDim& dim = convolution.window[i];
-      sources[1][convolution.kernel.spatial[i]] =
-          dim.reversed ? dim.size - 1 - offset[i] : offset[i];
-    }
-    kernel.loop(features, [&](const Index& feature) {
-      sources[0][convolution.input.feature] =
-          groupAmong(convolution.featureGroups) * features + feature;
-      sources[1][convolution.kernel.feature] = feature;
-      sum.add(sources, covered.exists);
+    kernel.loop(filter.dims[convolution.kernel.feature], [&](const Index& feature) {
+      sum.add({inputIndex(convolution, input, group, index[convolution.output.batch], covered.index,
+                          feature),
+               filterIndex(convolution, ownFilter, offset, feature)},
+              covered.exists);
     });
   });
   return sum.total();
+}
+
+llvm::Value* windowTerm(ElementEmitter& elements, const Instruction& instruction,
+                        const Convolution& convolution, const Indices& index) {
+  KernelBuilder& kernel = elements.kernel();
+  const Module& module = kernel.module();
+  const Shape& input = module.operand(instruction, 0).shape;
+  Dims rows = convolution.output.spatial;
+  rows.insert(rows.begin(), convolution.output.batch);
+  const Indices row =
+      kernel.algebra().indexAt(subspace(leafOf(module, {instruction.id}), rows), index[1]);
+  const Term term = termAt(kernel, convolution, module.operand(instruction, 1).shape, index[2]);
+  const Covered covered =
+      cover(kernel, convolution.window, subspace(input, convolution.input.spatial).dims,
+            {row.begin() + 1, row.end()}, term.offset);
+  llvm::Value* value = elements.element(
+      {instruction.operands[0]},
+      inputIndex(convolution, input, index[0], row[0], covered.index, term.feature));
+  return zeroUnless(kernel, kernel.both(term.exists, covered.exists), value);
+}
+
+llvm::Value* filterTerm(ElementEmitter& elements, const Instruction& instruction,
+                        const Convolution& convolution, const Indices& index) {
+  KernelBuilder& kernel = elements.kernel();
+  const Shape& filter = kernel.module().operand(instruction, 1).shape;
+  const Term term = termAt(kernel, convolution, filter, index[2]);
+  const Index own = index[0] * filtersInGroup(convolution, filter) + index[1];
+  return zeroUnless(kernel, term.exists,
+                    elements.element({instruction.operands[1]},
+                                     filterIndex(convolution, own, term.offset, term.feature)));
 }
 
 }  // namespace hloscope::gpu

@@ -19,4 +19,10 @@ llvm::Value* dotInLoop(ElementEmitter& elements, const Instruction& dot, const D
 llvm::Value* convolutionInLoop(ElementEmitter& elements, const Instruction& instruction,
                                const Convolution& convolution, const Indices& index);
 
+// An element of kWindows and of kFilters.
+llvm::Value* windowTerm(ElementEmitter& elements, const Instruction& instruction,
+                        const Convolution& convolution, const Indices& index);
+llvm::Value* filterTerm(ElementEmitter& elements, const Instruction& instruction,
+                        const Convolution& convolution, const Indices& index);
+
 }  // namespace hloscope::gpu

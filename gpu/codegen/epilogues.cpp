@@ -48,6 +48,8 @@ llvm::Value* libraryElement(ElementEmitter& elements, ValueRef value, const Indi
   const Instruction& call = module[value.id];
   if (value.leaf == kScaledInput) return scaledInput(elements, call, index);
   const LibraryWork work = libraryWorkOf(module, call).value();
+  if (value.leaf == kWindows) return windowTerm(elements, call, work.convolution.value(), index);
+  if (value.leaf == kFilters) return filterTerm(elements, call, work.convolution.value(), index);
   if (value.leaf == kBeforeEpilogue)
     return work.convolution ? convolutionInLoop(elements, call, *work.convolution, index)
                             : dotInLoop(elements, call, work.lhs, work.rhs, index);

@@ -28,9 +28,10 @@ struct Binding {
   Dims origin;
 };
 
-// A reduction with few results is split, to give every core work. The first launch leaves partial
-// results and a second one finishes them.
-enum class Phase { Whole, Partial, Finish };
+// A reduction with few results is split, to give every core work, and on a GPU so is a scan or a
+// sort of few long rows. The first launch leaves partial results and the last one finishes them.
+// Between the two, a sort has a launch for each doubling of its sorted runs.
+enum class Phase { Whole, Partial, Merge, Finish };
 
 // Work of one shape. A kernel's parts are independent, and each has its own blocks or tasks.
 struct KernelPart {
@@ -38,6 +39,7 @@ struct KernelPart {
   std::vector<Binding> outputs;  // none is empty
   Phase phase = Phase::Whole;
   int64_t splits = 1;
+  int64_t merge = 0;  // which one, from 0
   // Arguments, one for each array that is reduced or sorted: [results, splits] partial results, or
   // the room that sortRoom() asks for.
   std::vector<int> scratch;
@@ -76,6 +78,10 @@ ElementType computeType(ElementType type);  // f32 for the 16-bit floats
 std::vector<ElementType> totalTypes(const Module& module, const Instruction& reduce);
 
 int64_t chooseSplits(const ReductionForm& form, Flavor flavor, const Device& device);
+int64_t chooseScanSplits(const Module& module, const Instruction& scan, Flavor flavor,
+                         const Device& device);
+int64_t chooseSortSplits(const Module& module, const Instruction& sort, Flavor flavor,
+                         const Device& device);
 
 // The bytes that a sort or top-k needs in memory for each of its arrays. Empty if its rows are
 // short enough for shared memory or the stack.

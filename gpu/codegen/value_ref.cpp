@@ -4,7 +4,8 @@ namespace hloscope::gpu {
 
 const Shape& leafOf(const Module& module, ValueRef value) {
   const Shape& shape = module[value.id].shape;
-  if (value.leaf == kScaledInput) return module.operand(module[value.id], 0).shape;
+  if (value.leaf < kBeforeEpilogue)
+    return module.operand(module[value.id], value.leaf == kFilters ? 1 : 0).shape;
   return shape.isTuple() ? *leaves(shape)[std::max<int64_t>(value.leaf, 0)] : shape;
 }
 

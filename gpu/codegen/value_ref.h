@@ -13,9 +13,12 @@ struct ValueRef {
   auto operator<=>(const ValueRef&) const = default;
 };
 
-// Two arrays that a library call has besides its results, and that HLO has no name for: a product
-// or convolution before its epilogue, and the input of an inverse FFT, divided by its length.
-inline constexpr int64_t kBeforeEpilogue = -1, kScaledInput = -2;
+// Arrays that a library call has besides its results, and that HLO has no name for.
+inline constexpr int64_t kBeforeEpilogue = -1;  // of a product or convolution
+inline constexpr int64_t kScaledInput = -2;     // of an inverse FFT, divided by its length
+// A convolution's operands as matrices: [group, position, term] and [group, filter, term]. Their
+// type is that of the operand. Terms beyond the last are zero.
+inline constexpr int64_t kWindows = -3, kFilters = -4;
 
 // The shape that the HLO declares for it.
 const Shape& leafOf(const Module& module, ValueRef value);

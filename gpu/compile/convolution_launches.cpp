@@ -58,13 +58,15 @@ std::optional<Forward> asBackwardInput(const Convolution& given, const Shape& ke
   return forward;
 }
 
-// A window larger than the result is what the gradient of a filter has.
+// A window larger than the result is what the gradient of a filter has, and batch groups what that
+// of a grouped filter has.
 Forward asBackwardFilter(const Convolution& given, const Shape& result,
                          const std::array<ValueRef, 3>& values) {
   Forward forward{Pass::BackwardFilter,
                   {.input = swapped(given.input),
                    .kernel = swapped(given.output),
-                   .output = swapped(given.kernel)},
+                   .output = swapped(given.kernel),
+                   .featureGroups = given.batchGroups},
                   {values[0], values[2], values[1]}};
   for (size_t i = 0; i < given.window.size(); ++i)
     forward.form.window.push_back({.size = result.dims[given.output.spatial[i]],
@@ -82,7 +84,12 @@ std::optional<Forward> findForward(const LibraryJob& job) {
   const Shape &kernel = leafOf(module, values[1]), &result = leafOf(module, values[2]);
   const auto any = [&](const auto& test) { return std::ranges::any_of(given.window, test); };
   const bool dilated = any([](const WindowDim& dim) { return dim.baseDilation > 1; });
-  if (given.batchGroups > 1 || given.window.size() > kMostSpatial) return std::nullopt;
+  if (given.window.size() > kMostSpatial) return std::nullopt;
+  const bool plain = job.work.pass == ConvolutionCall::Kind::Forward && !dilated &&
+                     given.featureGroups == 1 && !job.work.hasEpilogue() &&
+                     !any(&WindowDim::reversed);
+  if (given.batchGroups > 1)
+    return plain ? std::optional(asBackwardFilter(given, result, values)) : std::nullopt;
   if (job.work.pass != ConvolutionCall::Kind::Forward) {
     if (dilated) return std::nullopt;
     if (job.work.pass == ConvolutionCall::Kind::BackwardInput)
@@ -90,8 +97,7 @@ std::optional<Forward> findForward(const LibraryJob& job) {
     return Forward{Pass::BackwardFilter, given, {values[0], values[2], values[1]}};
   }
   if (dilated) return asBackwardInput(given, kernel, values);
-  if (given.featureGroups == 1 && !job.work.hasEpilogue() && !any(&WindowDim::reversed) &&
-      sizeOf(kernel, given.kernel.spatial) > sizeOf(result, given.output.spatial) &&
+  if (plain && sizeOf(kernel, given.kernel.spatial) > sizeOf(result, given.output.spatial) &&
       sizeOf(result, given.output.spatial) > 1)
     return asBackwardFilter(given, result, values);
   return Forward{Pass::Forward, given, values};

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "gpu/compile/launches.h"
 
@@ -33,6 +34,9 @@ class KernelPlanner {
     }
     writer_.addLoops(label_, "init", inputs_, targets_);
     writer_.addKernel(label_, std::move(main_));
+    for (size_t i = 0; i < merges_.size(); ++i)
+      writer_.addKernel(label_.part(fmt::format("merge{}", i + 1), mergeCost_),
+                        std::move(merges_[i]));
     writer_.addKernel(label_.part("finish", finishCost_), std::move(finish_));
     writer_.addLoops(label_, "result", scattered_, afterScatter_);
   }
@@ -45,6 +49,7 @@ class KernelPlanner {
       case KernelKind::ColumnReduction: return addReduction(shape, outputs);
       case KernelKind::InPlaceUpdate: return addUpdates(shape, outputs);
       case KernelKind::Scatter: return addScatter(shape, outputs);
+      case KernelKind::Scan: return addScan(shape, outputs);
       case KernelKind::Sort: return addSort(shape, outputs);
       default: main_.addPart(shape, outputs);
     }
@@ -109,11 +114,50 @@ class KernelPlanner {
     if (module_[scatter.operands.back()].shape.elementCount() > 0) main_.addPart(shape, arrays);
   }
 
+  // Some output is not empty.
+  static void addPhase(Draft& draft, KernelPart part, const Outputs& outputs,
+                       std::span<const Region> scratch) {
+    KernelPart& added = *draft.addPart(part.shape, outputs);
+    part.outputs = std::move(added.outputs);
+    for (const Region region : scratch) part.scratch.push_back(draft.argumentFor(region));
+    added = std::move(part);
+  }
+
+  void addScan(const KernelShape& shape, const Outputs& outputs) {
+    const Instruction& scan = module_[shape.heroes.front()];
+    if (scan.shape.elementCount() == 0) return;
+    const int64_t splits = chooseScanSplits(module_, scan, writer_.flavor(), writer_.device());
+    if (splits == 1) return addPhase(main_, {.shape = shape}, outputs, {});
+    const int64_t lines =
+        scan.shape.elementCount() / scan.shape.dims[scanForm(module_, scan).value().dimension];
+    const std::array totals{
+        writer_.memory().scratch(lines * splits * byteWidth(totalTypes(module_, scan).front()))};
+    addPhase(main_, {.shape = shape, .phase = Phase::Partial, .splits = splits}, outputs, totals);
+    addPhase(finish_, {.shape = shape, .phase = Phase::Finish, .splits = splits}, outputs, totals);
+    finishCost_.bytesRead += scan.shape.byteSize();
+    finishCost_.bytesWritten += scan.shape.byteSize();
+  }
+
   void addSort(const KernelShape& shape, const Outputs& outputs) {
-    KernelPart* part = main_.addPart(shape, outputs);
-    if (part == nullptr) return;
-    for (const int64_t bytes : sortRoom(module_, module_[shape.heroes.front()], writer_.flavor()))
-      part->scratch.push_back(main_.argumentFor(writer_.memory().scratch(bytes)));
+    const Instruction& sort = module_[shape.heroes.front()];
+    if (leaves(sort.shape).front()->elementCount() == 0) return;
+    std::vector<Region> room;
+    for (const int64_t bytes : sortRoom(module_, sort, writer_.flavor()))
+      room.push_back(writer_.memory().scratch(bytes));
+    const int64_t splits = chooseSortSplits(module_, sort, writer_.flavor(), writer_.device());
+    if (splits == 1) return addPhase(main_, {.shape = shape}, outputs, room);
+    addPhase(main_, {.shape = shape, .phase = Phase::Partial, .splits = splits}, outputs, room);
+    for (int64_t merge = 0; int64_t{1} << merge < splits; ++merge) {
+      if (merge == std::ssize(merges_)) merges_.emplace_back(inputs_);
+      addPhase(merges_[merge],
+               {.shape = shape, .phase = Phase::Merge, .splits = splits, .merge = merge}, outputs,
+               room);
+    }
+    addPhase(finish_, {.shape = shape, .phase = Phase::Finish, .splits = splits}, outputs, room);
+    for (KernelCost* cost : {&mergeCost_, &finishCost_}) {
+      cost->bytesRead += sort.shape.byteSize();
+      cost->bytesWritten += sort.shape.byteSize();
+    }
   }
 
   PlanWriter& writer_;
@@ -121,7 +165,8 @@ class KernelPlanner {
   const Label& label_;
   const Placed& inputs_;
   Draft main_, finish_;
-  KernelCost finishCost_;
+  std::vector<Draft> merges_;
+  KernelCost mergeCost_, finishCost_;
   Outputs targets_;   // what scatters start from, where that is not in place already
   Placed scattered_;  // in another layout than the output that they are for
   Outputs afterScatter_;

@@ -33,5 +33,6 @@ struct LibraryJob {
 // False, and nothing is planned, if no library takes it.
 bool planProduct(const LibraryJob& job);
 bool planConvolution(const LibraryJob& job);
+bool planUnfoldedConvolution(const LibraryJob& job);
 
 }  // namespace hloscope::gpu

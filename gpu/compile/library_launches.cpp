@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "gpu/compile/launches.h"
 #include "gpu/compile/matrix_form.h"
@@ -24,6 +25,38 @@ Matrix matrixFor(const LibraryJob& job, size_t number, const MatrixDims& dims, E
   const Stored staged =
       job.writer.stage(job.label, number == 0 ? "lhs" : "rhs", job.inputs, value, plain);
   return asMatrix(plain, dims, staged.region).value();
+}
+
+// For sizes that the library does not take, on copies with zeros at their ends.
+bool planPadded(const LibraryJob& job, const DotDims& dims, const LibraryTypes& types) {
+  // A product with a vector reads each element once, so the copies would cost more than a loop.
+  if (dims.lhs.rows.empty() || dims.lhs.columns.empty() || dims.rhs.columns.empty()) return false;
+  const Module& module = job.writer.module();
+  const auto padded = [&](const Shape& shape, const MatrixDims& own, ElementType type) {
+    Stored copy{{}, Shape::array(type, shape.dims, own.plainLayout()), Dims(shape.rank())};
+    for (const int64_t dim : {own.rows.back(), own.columns.back()})
+      copy.shape.dims[dim] = types.padded(shape.dims[dim]);
+    return copy;
+  };
+  const auto stage = [&](size_t number, const MatrixDims& own) {
+    const Stored copy = padded(module.operand(job.call, number).shape, own, types.operands);
+    return job.writer.stage(job.label, number == 0 ? "lhs" : "rhs", job.inputs,
+                            {job.call.operands[number]}, copy.shape, copy.origin);
+  };
+  const auto matrixOf = [](const Stored& stored, const MatrixDims& own) {
+    return asMatrix(stored.shape, own, stored.region).value();
+  };
+  const Stored lhs = stage(0, dims.lhs), rhs = stage(1, dims.rhs);
+  Stored sums = padded(job.results.front().shape, dims.result, types.sums);
+  sums.region = job.writer.memory().scratch(sums.shape.byteSize());
+  job.writer.addLibraryCall(
+      job.label,
+      MatrixProduct{matrixType(types.operands), matrixType(types.sums),
+                    sizeOf(sums.shape, dims.result.batch), sizeOf(sums.shape, dims.result.rows),
+                    sizeOf(sums.shape, dims.result.columns), sizeOf(lhs.shape, dims.lhs.columns),
+                    matrixOf(lhs, dims.lhs), matrixOf(rhs, dims.rhs), matrixOf(sums, dims.result)});
+  job.finish(sums);
+  return true;
 }
 
 void planFourier(PlanWriter& writer, const Label& label, const Instruction& fft,
@@ -94,19 +127,23 @@ void LibraryJob::finish(const Stored& sums) const {
 
 bool planProduct(const LibraryJob& job) {
   const Module& module = job.writer.module();
-  const auto types = productTypes(module, job.call, job.work, job.writer.flavor());
+  const auto types = productTypes(module, job.call, job.writer.flavor());
   if (!types) return false;
   const DotDims dims = dotDims(module, job.call, job.work);
   const Stored& result = job.results.front();
+  const int64_t m = sizeOf(result.shape, dims.result.rows);
+  const int64_t n = sizeOf(result.shape, dims.result.columns);
+  const int64_t k = sizeOf(module.operand(job.call, 0).shape, dims.lhs.columns);
+  if (std::gcd(std::gcd(m, n), k) % types->multiple != 0) return planPadded(job, dims, *types);
   const auto productInto = [&, lhs = matrixFor(job, 0, dims.lhs, types->operands),
                             rhs = matrixFor(job, 1, dims.rhs, types->operands)](const Matrix& sums,
                                                                                 ElementType type) {
     MatrixProduct product{matrixType(types->operands),
                           matrixType(type),
                           sizeOf(result.shape, dims.result.batch),
-                          sizeOf(result.shape, dims.result.rows),
-                          sizeOf(result.shape, dims.result.columns),
-                          sizeOf(module.operand(job.call, 0).shape, dims.lhs.columns),
+                          m,
+                          n,
+                          k,
                           lhs,
                           rhs,
                           sums};
@@ -145,7 +182,8 @@ Status planLibraryCall(PlanWriter& writer, const Label& label, const Instruction
   }
   const LibraryWork work = libraryWorkOf(writer.module(), call).value();
   const LibraryJob job{writer, label, call, work, inputs, results};
-  if (work.convolution ? planConvolution(job) : planProduct(job)) return {};
+  if (work.convolution ? planConvolution(job) || planUnfoldedConvolution(job) : planProduct(job))
+    return {};
   if (work.pass != ConvolutionCall::Kind::Forward)
     return failAt(call.span,
                   "{} cannot run: there is no kernel for this gradient of a {} convolution yet",

@@ -65,20 +65,13 @@ DotDims dotDims(const Module& module, const Instruction& dot, const LibraryWork&
 }
 
 std::optional<LibraryTypes> productTypes(const Module& module, const Instruction& dot,
-                                         const LibraryWork& work, Flavor flavor) {
+                                         Flavor flavor) {
   const Shape &lhs = module.operand(dot, 0).shape, &rhs = module.operand(dot, 1).shape;
   const ElementType result = leafOf(module, {dot.id}).type;
   if (lhs.elementCount() == 0 || rhs.elementCount() == 0) return std::nullopt;
   if (lhs.type == ElementType::S8 && rhs.type == ElementType::S8 && isInteger(result) &&
-      bitWidth(result) <= 32) {
-    // cuBLAS takes bytes only in fours.
-    const DotDims dims = dotDims(module, dot, work);
-    const bool inFours = sizeOf(lhs, dims.lhs.rows) % 4 == 0 &&
-                         sizeOf(lhs, dims.lhs.columns) % 4 == 0 &&
-                         sizeOf(rhs, dims.rhs.columns) % 4 == 0;
-    if (flavor == Flavor::Gpu && !inFours) return std::nullopt;
-    return LibraryTypes{ElementType::S8, ElementType::S32};
-  }
+      bitWidth(result) <= 32)
+    return LibraryTypes{ElementType::S8, ElementType::S32, flavor == Flavor::Gpu ? 4 : 1};
   if (!isFloat(result) || (result == ElementType::F64 && flavor == Flavor::Host))
     return std::nullopt;
   const ElementType wide = computeType(result);

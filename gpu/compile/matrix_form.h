@@ -27,11 +27,14 @@ DotDims dotDims(const Module& module, const Instruction& dot, const LibraryWork&
 // The types in which a library takes a product's operands, and gives its sums.
 struct LibraryTypes {
   ElementType operands, sums;
+  int64_t multiple = 1;  // of which each size must be: cuBLAS takes bytes only in fours
+
+  int64_t padded(int64_t size) const { return (size + multiple - 1) / multiple * multiple; }
 };
 
 // Empty if no library takes the product.
 std::optional<LibraryTypes> productTypes(const Module& module, const Instruction& dot,
-                                         const LibraryWork& work, Flavor flavor);
+                                         Flavor flavor);
 MatrixType matrixType(ElementType type);  // one of those
 int64_t sizeOf(const Shape& shape, const Dims& group);
 

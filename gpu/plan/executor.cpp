@@ -12,7 +12,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int64_t kFewestRepeats = 5, kMostRepeats = 1000;
+constexpr int64_t kFewestRepeats = 5, kFewestSlowRepeats = 3, kMostRepeats = 1000;
 constexpr double kLeastSeconds = 0.25, kMostSeconds = 2;
 constexpr double kSteadyNoise = 0.01;  // as a share of the median
 
@@ -165,10 +165,16 @@ class Runs {
   bool hasRun_ = false;
 };
 
+double shareDone(const std::vector<double>& totals, double seconds, const MeasureOptions& options) {
+  const auto count = static_cast<double>(totals.size());
+  if (options.repeats) return count / static_cast<double>(*options.repeats);
+  return std::min({1.0, count / kFewestSlowRepeats, seconds / kMostSeconds});
+}
+
 bool isEnough(const std::vector<double>& totals, double seconds, const MeasureOptions& options) {
   const int64_t count = std::ssize(totals);
   if (options.repeats) return count >= *options.repeats;
-  if (count >= kMostRepeats || (count >= 3 && seconds > kMostSeconds)) return true;
+  if (count >= kMostRepeats || (count >= kFewestSlowRepeats && seconds > kMostSeconds)) return true;
   if (count < kFewestRepeats || seconds < kLeastSeconds) return false;
   const Measured sofar = summarizeSamples(totals);
   return sofar.noiseUs <= kSteadyNoise * sofar.medianUs;
@@ -218,7 +224,8 @@ Result<Measurements> measure(const Plan& plan, Backend& backend, const MeasureOp
   std::vector<double> totals, replays;
   std::vector<std::vector<double>> samples(plan.launches.size());
   for (const auto start = Clock::now(); !isEnough(totals, secondsSince(start), options);) {
-    if (options.progress) options.progress(std::ssize(totals));
+    if (options.progress)
+      options.progress(std::ssize(totals), shareDone(totals, secondsSince(start), options));
     const Runs::Each each = HLO_TRY(runs.timeEach());
     for (size_t i = 0; i < samples.size(); ++i) samples[i].push_back(each.us[i]);
     totals.push_back(oneRunGivesBoth ? each.totalUs : HLO_TRY(runs.timeWhole(queueAll)));

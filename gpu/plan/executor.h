@@ -16,7 +16,7 @@ struct MeasureOptions {
   std::optional<int64_t> repeats;  // unset: until the median is steady
   bool coldCache = false;
   double loopSeconds = kDefaultLoopSeconds;
-  std::function<void(int64_t runs)> progress;
+  std::function<void(int64_t runs, double done)> progress;  // `done` goes from 0 to at most 1
 };
 
 struct Measurements {

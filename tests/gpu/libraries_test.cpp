@@ -63,9 +63,9 @@ struct RandomConvolution {
   Convolution form;
   Shape input, kernel, output;
 
-  RandomConvolution(Dice& dice, ElementType type, bool isCall) {
+  RandomConvolution(Dice& dice, ElementType type, bool isCall, int64_t mostFilters = 3) {
     const int64_t groups = form.featureGroups = dice.among({1, 1, 1, 2, 3});
-    const int64_t batch = dice.among({1, 2}), filters = groups * dice.among({1, 1, 3});
+    const int64_t batch = dice.among({1, 2}), filters = groups * dice.among({1, 1, mostFilters});
     Dims in{batch, groups * dice.among({1, 1, 4})}, taps{filters, in[1] / groups},
         out{batch, filters};
     ConvolutionSide side{0, 1};
@@ -121,6 +121,23 @@ std::string randomDnnCall(Dice& dice, ElementType type) {
 std::string randomConvolution(Dice& dice, ElementType type) {
   const RandomConvolution own(dice, type, false);
   return moduleOf({own.input, own.kernel}, own.output, "convolution", own.attributes());
+}
+
+// Those that the libraries lack, with enough filters to be worth a matrix product.
+std::string randomUnfolded(Dice& dice, ElementType type) {
+  const RandomConvolution own(dice, type, false, dice.among({8, 9, 12}));
+  return moduleOf({own.input, own.kernel},
+                  own.output.withType(type == ElementType::S8 ? ElementType::S32 : type),
+                  "convolution", own.attributes());
+}
+
+std::string randomBatchGroups(Dice& dice, ElementType type) {
+  RandomConvolution own(dice, type, false, 8);
+  const int64_t groups = std::exchange(own.form.featureGroups, 1);
+  own.input.dims[0] *= groups;
+  own.input.dims[1] /= groups;
+  return moduleOf({own.input, own.kernel}, own.output, "convolution",
+                  fmt::format("{}, batch_group_count={}", own.attributes(), groups));
 }
 
 std::string randomFft(Dice& dice, ElementType type) {
@@ -185,6 +202,32 @@ class LibrariesTest : public QObject {
       QVERIFY2(problem.empty(), fmt::format("{}\n{}", problem, text).c_str());
     }
     QVERIFY(throughDoubles >= 5);
+  }
+
+  void rareConvolutionsReachALibrary_data() {
+    QTest::addColumn<Generator>("generate");
+    QTest::addColumn<ElementType>("type");
+    QTest::addColumn<double>("tolerance");
+    QTest::newRow("s8") << &randomUnfolded << ElementType::S8 << 0.0;
+    QTest::newRow("f64") << &randomUnfolded << ElementType::F64 << 1e-12;
+    QTest::newRow("f32") << &randomUnfolded << ElementType::F32 << 1e-4;
+    QTest::newRow("batch groups") << &randomBatchGroups << ElementType::F32 << 1e-4;
+  }
+
+  void rareConvolutionsReachALibrary() {
+    QFETCH(const Generator, generate);
+    QFETCH(const ElementType, type);
+    QFETCH(const double, tolerance);
+    Dice dice(static_cast<uint32_t>(type));
+    int throughLibrary = 0;
+    for (int trial = 0; trial < std::max(qEnvironmentVariableIntValue("HLOSCOPE_SEEDS"), 30);
+         ++trial) {
+      const std::string text = generate(dice, type);
+      HLOSCOPE_VERIFY_EMPTY(disagreement(text, tolerance));
+      throughLibrary +=
+          int{launchKinds(*parse(text), gpu::Target::Simt).find("library") != std::string::npos};
+    }
+    QVERIFY(throughLibrary >= 5);
   }
 
   void aRectifierKeepsNans() {

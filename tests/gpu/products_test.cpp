@@ -100,6 +100,17 @@ class ProductsTest : public QObject {
     HLOSCOPE_VERIFY_EMPTY(disagreement(*module, *module, gpu::Target::Cuda, 0, inputs));
   }
 
+  void productsOfBytesArePaddedToFours() {
+    const std::string text = R"(HloModule m
+      ENTRY main {
+        a = s8[2,33,5] parameter(0)
+        b = s8[2,7,33] parameter(1)
+        ROOT c = s32[2,5,7] dot(a, b), lhs_batch_dims={0}, rhs_batch_dims={0}, lhs_contracting_dims={1}, rhs_contracting_dims={2}
+      })";
+    QCOMPARE(launchKinds(*parse(text), gpu::Target::Simt), "loop loop library loop");
+    HLOSCOPE_VERIFY_EMPTY(disagreement(text, 0));
+  }
+
   // Larger than the blocks in which 16-bit operands are widened, in each direction in turn.
   void productsOfSeveralBlocks() {
     for (const auto& [m, n, k] : {std::array{2100, 3, 5}, {3, 2100, 5}, {3, 5, 2100}}) {

@@ -72,6 +72,8 @@ class RunnerTest : public QObject {
     qputenv("HLOSCOPE_DOUBLE", "fault");
     QCOMPARE(failureOn(*siblings()),
              "CUDA could not finish the kernels: illegal address (error 700)");
+    qputenv("HLOSCOPE_DOUBLE", "old-driver");
+    QVERIFY(failureOn(*siblings()).startsWith("the NVIDIA driver is too old for these kernels"));
     qputenv("HLOSCOPE_DOUBLE", "no-device");
     QCOMPARE(failureOn(*siblings()), "CUDA could not find a GPU: no device (error 100)");
   }

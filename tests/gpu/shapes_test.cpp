@@ -44,6 +44,15 @@ QString sized(QString text) {
       .replace("$c", QString::number(columns - 1));
 }
 
+// A long row is sorted in pieces of 2,048, which are merged two by two and then delivered.
+std::string sortLaunches() {
+  QFETCH(const int, columns);
+  if (columns <= 8192) return "sort";
+  std::string kinds = "sort sort";
+  for (int sorted = 2048; sorted < columns; sorted *= 2) kinds += " sort";
+  return kinds;
+}
+
 }  // namespace
 
 class ShapesTest : public QObject {
@@ -115,8 +124,26 @@ class ShapesTest : public QObject {
                                       "scan"));
   }
 
+  void scansOfFewLongLines() {
+    for (const auto& [shape, window] : {std::pair("1,40000", "1x40000 pad=0_0x39999_0"),
+                                        {"3,16387", "1x16387 pad=0_0x0_16386"},
+                                        {"17000,2", "17000x1 pad=16999_0x0_0"}}) {
+      const QString text = moduleWith("s32", "add(a, b)",
+                                      QString(R"(
+        ENTRY main {
+          x = T[%1] parameter(0)
+          zero = T[] constant(0)
+          totals = T[%1] reduce-window(x, zero), window={size=%2}, to_apply=step
+        })")
+                                          .arg(shape, window));
+      HLOSCOPE_VERIFY_EMPTY(problemOf(text, "scan scan", 0));
+    }
+  }
+
   // The keys repeat, so the second array shows whether the sort is stable.
-  void sorts_data() { addSizes({{3, 1}, {300, 7}, {5, 100}, {2, 2049}, {2, 5000}, {1, 40000}}); }
+  void sorts_data() {
+    addSizes({{3, 1}, {300, 7}, {5, 100}, {2, 2049}, {2, 5000}, {1, 40000}, {3, 8193}});
+  }
 
   void sorts() {
     for (const int dimension : {0, 1})
@@ -134,10 +161,10 @@ class ShapesTest : public QObject {
           sorted = (s16[$R,$C], f64[$R,$C]{0,1}) sort(keys, values), dimensions={%1}, is_stable=true, to_apply=before
         })")
                                                 .arg(dimension)),
-                                      "sort", 0));
+                                      dimension == 1 ? sortLaunches() : "sort", 0));
   }
 
-  void topK_data() { addSizes({{300, 9}, {3, 77}, {2, 5000}}); }
+  void topK_data() { addSizes({{300, 9}, {3, 77}, {2, 5000}, {2, 20001}}); }
 
   void topK() {
     for (const auto& [k, largest] : {std::pair("1", "true"), {"9", "true"}, {"$c", "false"}})
@@ -147,7 +174,7 @@ class ShapesTest : public QObject {
           best = (bf16[$R,%1], s32[$R,%1]) topk(x), k=%1, largest=%2
         })")
                                                 .arg(k, largest)),
-                                      "sort", 0));
+                                      sortLaunches(), 0));
   }
 
   // The indices repeat, and some lie outside.

@@ -6,6 +6,9 @@
 namespace hloscope::gpu {
 namespace {
 
+// With fewer lines than this, a thread for each would leave most of a GPU idle.
+constexpr int64_t kManyLines = 2048;
+
 class Scan {
  public:
   explicit Scan(KernelBuilder& kernel)
@@ -20,8 +23,6 @@ class Scan {
         lines_(scan_.shape.elementCount() / length_) {}
 
   void emit() {
-    // With fewer lines than this, a thread for each would leave most of a GPU idle.
-    constexpr int64_t kManyLines = 2048;
     if (!kernel_.onGpu()) return inner_ == 1 ? hostRows() : hostColumns();
     return inner_ >= kWarp && lines_ >= kManyLines ? gpuColumns() : gpuRows();
   }
@@ -137,24 +138,42 @@ class Scan {
     return {combine(ofWarps.before, inWarp.before), ofWarps.total};
   }
 
-  // A team takes a line in stretches, and carries the total from each to the next.
+  // A team takes its piece of a line in stretches, and carries the total from each to the next.
+  // Of a split line, one launch notes each piece's total, and the second starts from those.
   void gpuRows() {
+    const KernelPart& part = kernel_.part();
     const int64_t lanes = chooseLanes(kernel_, length_), loads = length_ / lanes;
-    forEachTeam(kernel_, lines_, std::min(powerOfTwoAbove(loads), kBlock), [&](const Team& team) {
+    const int64_t jobs = lines_ * part.splits, size = std::min(powerOfTwoAbove(loads), kBlock);
+    const int64_t stretches = ceilDivide(loads, size * part.splits);
+    forEachTeam(kernel_, jobs, size, [&](const Team& team) {
+      const IndexAlgebra::Division job = algebra_.divide(team.job, part.splits);
+      const Index &line = job.quotient, &piece = job.remainder;
       const Room shared(kernel_, reducer_.types(), kBlock / kWarp);
+      const auto ofPieces = [&] { return Room(kernel_, reducer_.types(), jobs, part.scratch); };
       RunningValues carry(kernel_, {start()}, 1);
-      kernel_.loop(ceilDivide(loads, team.size), [&](const Index& stretch) {
-        const Index load = stretch * team.size + team.member;
-        const Index position = positionOf(team.job, load * lanes + algebra_.lane(lanes));
-        llvm::Value* exists = kernel_.inBounds(team.job, lines_);
+      if (part.phase == Phase::Finish) {
+        RunningValues earlier(kernel_, {start()}, 1);
+        kernel_.loop(team.member, piece, part.splits, team.size, [&](const Index& other) {
+          earlier.set(ofPieces().read(line * part.splits + other));
+        });
+        carry.set({scanTeam(earlier.get()[0], team, shared).total});
+      }
+      kernel_.loop(stretches, [&](const Index& stretch) {
+        const Index load = (piece * stretches + stretch) * team.size + team.member;
+        const Index position = positionOf(line, load * lanes + algebra_.lane(lanes));
+        llvm::Value* exists = kernel_.inBounds(line, lines_);
         exists = kernel_.both(exists, kernel_.inBounds(load, loads));
         llvm::Value* own = scanLanes(kernel_.select(exists, inputAt(position), start()), lanes);
         const Prefix prefix = scanTeam(kernel_.laneOf(own, lanes - 1), team, shared);
         llvm::Value* carried = carry.get()[0];
         carry.set({combine(carried, prefix.total)});
+        if (part.phase == Phase::Partial) return;
         kernel_.when(exists,
                      [&] { deliver(position, combine(combine(carried, prefix.before), own)); });
       });
+      if (part.phase == Phase::Partial)
+        kernel_.when(kernel_.inBounds(team.member, 1),
+                     [&] { ofPieces().write(team.job, carry.get()); });
     });
   }
 
@@ -168,6 +187,17 @@ class Scan {
 };
 
 }  // namespace
+
+int64_t chooseScanSplits(const Module& module, const Instruction& scan, Flavor flavor,
+                         const Device& device) {
+  constexpr int64_t kShortestPiece = 8192;
+  const int64_t length = scan.shape.dims[scanForm(module, scan).value().dimension];
+  const int64_t lines = scan.shape.elementCount() / length;
+  if (flavor != Flavor::Gpu || lines >= std::min<int64_t>(device.cores, kManyLines)) return 1;
+  // A thread of the second launch reads one total, so there are no more pieces than threads.
+  return std::clamp<int64_t>(length / kShortestPiece, 1,
+                             std::min(kBlock, ceilDivide(4 * int64_t{device.cores}, lines)));
+}
 
 void emitScan(KernelBuilder& kernel) { Scan(kernel).emit(); }
 

@@ -1,6 +1,7 @@
 // A stable merge sort of each row, back and forth between two halves of a room. A team of GPU
 // threads shares each pass: a thread finds by bisection where its few results come from, and merges
-// them. A top-k is the same, but keeps only the first k of each run.
+// them. A top-k is the same, but keeps only the first k of each run. Where rows are few and long,
+// each block has a piece of one, and a pass across pieces is a launch of its own.
 
 #include "gpu/codegen/shapes/shapes.h"
 #include "gpu/codegen/shapes/teamwork.h"
@@ -9,6 +10,7 @@ namespace hloscope::gpu {
 namespace {
 
 constexpr int64_t kResultsPerThread = 8;
+constexpr int64_t kPiece = kBlock * kResultsPerThread;
 constexpr int64_t kMostStackBytes = 1 << 19;
 
 struct SortForm {
@@ -45,36 +47,64 @@ class Sort {
         room_(kernel, form_.types, 2 * form_.length * (hasTiles_ ? form_.rowsAtOnce : form_.rows),
               kernel.part().scratch) {}
 
-  void emit() {
-    const int64_t passes = std::bit_width<uint64_t>(form_.length - 1);
-    forEachTeam(kernel_, form_.rows, form_.team, [&](const Team& team) {
-      const auto forOwnRow = [&](llvm::function_ref<void(const Index&, const Index&)> body) {
-        ifBelow(kernel_, team.job, form_.rows, [&](const Index& row) {
-          body(row, (hasTiles_ ? team.inBlock : row) * (2 * form_.length));
-        });
-      };
-      forOwnRow([&](const Index& row, const Index& base) {
-        kernel_.loop(team.member, form_.length, form_.length, team.size,
-                     [&](const Index& at) { room_.write(base + at, fetch(indexOf(row, at))); });
-      });
-      waitForBlock(kernel_);
-      kernel_.loop(passes, [&](const Index& pass) {
-        forOwnRow([&](const Index&, const Index& base) { mergeRuns(team, base, pass); });
-        waitForBlock(kernel_);
-      });
-      forOwnRow([&](const Index& row, const Index& base) {
-        kernel_.loop(team.member, kept_, kept_, team.size, [&](const Index& at) {
-          deliver(indexOf(row, at), room_.read(base + passes % 2 * form_.length + at));
-        });
-      });
-    });
-  }
+  void emit() { kernel_.part().splits == 1 ? sortRows() : workOnPieces(); }
 
  private:
   using Value = llvm::Value;
 
+  // The part of a row that a team works on.
+  struct Stretch {
+    Index row, base;  // in the room
+    Index begin, end;
+  };
+
+  static int64_t passesFor(int64_t length) { return std::bit_width<uint64_t>(length - 1); }
+
+  void sortRows() {
+    forEachTeam(kernel_, form_.rows, form_.team, [&](const Team& team) {
+      const auto forOwnRow = [&](llvm::function_ref<void(const Stretch&)> body) {
+        ifBelow(kernel_, team.job, form_.rows, [&](const Index& row) {
+          body({row, (hasTiles_ ? team.inBlock : row) * (2 * form_.length), 0, form_.length});
+        });
+      };
+      forOwnRow([&](const Stretch& own) { fill(team, own); });
+      waitForBlock(kernel_);
+      kernel_.loop(passesFor(form_.length), [&](const Index& pass) {
+        forOwnRow([&](const Stretch& own) { mergeRuns(team, own, pass); });
+        waitForBlock(kernel_);
+      });
+      forOwnRow([&](const Stretch& own) { drain(team, own); });
+    });
+  }
+
+  void workOnPieces() {
+    const KernelPart& part = kernel_.part();
+    forEachTeam(kernel_, form_.rows * part.splits, kBlock, [&](const Team& team) {
+      const auto [row, piece] = kernel_.algebra().divide(team.job, part.splits);
+      const Stretch own{row, row * (2 * form_.length), piece * kPiece, (piece + 1) * kPiece};
+      if (part.phase == Phase::Finish) return drain(team, own);
+      if (part.phase == Phase::Merge) return mergeRuns(team, own, passesFor(kPiece) + part.merge);
+      fill(team, own);
+      kernel_.loop(passesFor(kPiece), [&](const Index& pass) {
+        waitForBlock(kernel_);
+        mergeRuns(team, own, pass);
+      });
+    });
+  }
+
+  void fill(const Team& team, const Stretch& own) {
+    kernel_.loop(own.begin + team.member, own.end, form_.length, team.size,
+                 [&](const Index& at) { room_.write(own.base + at, fetch(indexOf(own.row, at))); });
+  }
+
+  void drain(const Team& team, const Stretch& own) {
+    const Index sorted = own.base + passesFor(form_.length) % 2 * form_.length;
+    kernel_.loop(own.begin + team.member, own.end, kept_, team.size,
+                 [&](const Index& at) { deliver(indexOf(own.row, at), room_.read(sorted + at)); });
+  }
+
   Indices indexOf(const Index& row, const Index& at) {
-    const Dims others = otherDimensions(form_.input.rank(), {form_.dimension});
+    const Dims others = otherDims(form_.input.rank(), {form_.dimension});
     Indices index(form_.input.rank(), at);
     place(index, others, kernel_.algebra().indexAt(subspace(form_.input, others), row));
     return index;
@@ -132,19 +162,22 @@ class Sort {
     Value *first, *firstCount, *second, *secondCount;
   };
 
-  void mergeRuns(const Team& team, const Index& base, const Index& pass) {
+  void mergeRuns(const Team& team, const Stretch& own, const Index& pass) {
     const Index parity = kernel_.algebra().divide(pass, 2).remainder;
-    const Index from = base + parity * form_.length, to = base + (1 - parity) * form_.length;
+    const Index from = own.base + parity * form_.length;
+    const Index to = own.base + (1 - parity) * form_.length;
     Value* width = ir_.CreateShl(number(1), wide(pass));
     Value* both = ir_.CreateShl(width, 1);
     Value* share = kernel_.onGpu() ? least(both, number(kResultsPerThread)) : both;
     Value* longest = least(width, number(kept_));
-    llvm::AllocaInst* next = kernel_.local(ir_.CreateMul(wide(team.member), share));
+    llvm::AllocaInst* next =
+        kernel_.local(ir_.CreateAdd(wide(own.begin), ir_.CreateMul(wide(team.member), share)));
+    Value* stop = least(wide(own.end), number(form_.length));
     const auto countFrom = [&](Value* start) {
       return least(longest, positive(ir_.CreateSub(number(form_.length), start)));
     };
     kernel_.repeatWhile(
-        [&] { return ir_.CreateICmpSLT(kernel_.get(next), number(form_.length)); },
+        [&] { return ir_.CreateICmpSLT(kernel_.get(next), stop); },
         [&] {
           Value* start = kernel_.get(next);
           Value* first = ir_.CreateAnd(start, ir_.CreateNeg(both));
@@ -230,6 +263,14 @@ std::vector<int64_t> sortRoom(const Module& module, const Instruction& sort, Fla
   }
   if (atOnce <= (flavor == Flavor::Gpu ? kSharedBytes : kMostStackBytes)) room.clear();
   return room;
+}
+
+int64_t chooseSortSplits(const Module& module, const Instruction& sort, Flavor flavor,
+                         const Device& device) {
+  const SortForm form = formOf(module, sort, flavor);
+  const bool splits = flavor == Flavor::Gpu && form.rows < device.cores &&
+                      form.length > 4 * kPiece && !sortRoom(module, sort, flavor).empty();
+  return splits ? ceilDivide(form.length, kPiece) : 1;
 }
 
 void emitSort(KernelBuilder& kernel) { Sort(kernel).emit(); }

@@ -13,7 +13,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int kInvalidValue = 1, kNoDevice = 100, kNotFound = 500, kIllegalAddress = 700;
+constexpr int kInvalidValue = 1, kNoDevice = 100, kUnsupportedPtx = 222, kNotFound = 500,
+              kIllegalAddress = 700;
 constexpr size_t kMemoryBytes = size_t{4} << 30;
 
 struct Allocation {
@@ -39,7 +40,8 @@ Device& device() {
   return only;
 }
 
-// The test's choice of device: "no-device", "fault" (its kernels do), or "sm_90" in place of sm_86.
+// The test's choice of device: "no-device", "old-driver", "fault" (its kernels do), or "sm_90" in
+// place of sm_86.
 bool asked(std::string_view what) {
   const char* value = std::getenv("HLOSCOPE_DOUBLE");
   return value != nullptr && value == what;
@@ -119,6 +121,7 @@ int cuMemsetD8Async(char* to, unsigned char value, size_t bytes, void*) {
 }
 
 int cuModuleLoadDataEx(void** module, const void* image, unsigned, int*, void**) {
+  if (asked("old-driver")) return kUnsupportedPtx;
   std::string& ptx = device().modules.emplace_back(static_cast<const char*>(image));
   const std::string target = asked("sm_90") ? ".target sm_90" : ".target sm_86";
   return occurrences(ptx, target) == 1 ? give<void*>(module, &ptx) : kInvalidValue;
