@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace hloscope {
-namespace {
 
 // Whatever is in a longest increasing subsequence of the old positions has stayed.
 int64_t markMoves(std::vector<SchedulePair>& pairs) {
@@ -23,8 +22,6 @@ int64_t markMoves(std::vector<SchedulePair>& pairs) {
     pairs[index].moved = false;
   return std::ssize(pairs) - std::ssize(tails);
 }
-
-}  // namespace
 
 ScheduleDiff diffSchedules(const Module& before, const Module& after, const ModuleDiff& diff) {
   ScheduleDiff result{.before = profileMemory(before, before.header.entry)};

@@ -22,6 +22,9 @@ struct ScheduleDiff {
   int64_t moves = 0;
 };
 
+// For pairs in the order after. Returns the number of moves.
+int64_t markMoves(std::vector<SchedulePair>& pairs);
+
 ScheduleDiff diffSchedules(const Module& before, const Module& after, const ModuleDiff& diff);
 
 }  // namespace hloscope
