@@ -3,12 +3,11 @@
 #include "passes/explainer.h"
 
 #include <algorithm>
-#include <deque>
-#include <map>
 #include <set>
 
 #include "core/analysis/cost.h"
 #include "core/timeline/history.h"
+#include "core/timeline/kernel_paths.h"
 #include "passes/gate.h"
 #include "passes/overrides.h"
 
@@ -75,34 +74,6 @@ void addKernel(const Module& module, InstrId kernel, Ids& ids) {
   ids.insert(kernel);
   if (module[kernel].op == Op::Fusion)
     for (const InstrId member : module[module[kernel].callees[0]].instructions) ids.insert(member);
-}
-
-// What a kernel reads, looking through whatever only passes memory on.
-Ids sourcesOf(const Module& module, InstrId kernel) {
-  Ids sources;
-  for (InstrId id : module[kernel].operands) {
-    while (module[id].op == Op::Bitcast || module[id].op == Op::GetTupleElement)
-      id = module[id].operands[0];
-    if (module[id].op != Op::Constant) sources.insert(id);
-  }
-  return sources;
-}
-
-// A shortest one, from any of `from` to any of `to`; or else empty.
-std::vector<InstrId> findPath(const Module& module, const std::vector<InstrId>& from,
-                              const std::vector<InstrId>& to) {
-  std::map<InstrId, InstrId> leadsTo;
-  for (const InstrId id : to) leadsTo[id] = InstrId::None;
-  for (std::deque<InstrId> pending(to.begin(), to.end()); !pending.empty(); pending.pop_front()) {
-    if (std::ranges::count(from, pending.front()) > 0) {
-      std::vector<InstrId> path;
-      for (InstrId id = pending.front(); id != InstrId::None; id = leadsTo[id]) path.push_back(id);
-      return path;
-    }
-    for (const InstrId source : sourcesOf(module, pending.front()))
-      if (leadsTo.emplace(source, pending.front()).second) pending.push_back(source);
-  }
-  return {};
 }
 
 // A reducer or a comparator runs inside the kernels that apply it.

@@ -58,6 +58,7 @@ struct Biography {
   // another. Failing that, why its own layout changed.
   std::vector<ConstraintChain> layouts;
   std::vector<InstrId> endsIn;  // the kernels and other instructions of the last step with its work
+  std::vector<Reason> findings;  // what else the module shows, such as how often a copy runs
 };
 
 struct FusionAnswer {

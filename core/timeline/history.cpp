@@ -77,8 +77,12 @@ class Chronicler {
   void describe(InstrId id, bool isAncestor, std::vector<Event>& events) const {
     const bool was = index_ > 0 && step_.before->contains(id), is = step_.module->contains(id);
     if (!was && is) events.push_back(birth(id));
-    if (was && is && step_.before->record(id) != step_.module->record(id))
+    if (was && is && step_.before->record(id) != step_.module->record(id)) {
+      const size_t known = events.size();
       describeChange((*step_.before)[id], (*step_.module)[id], events);
+      for (Event& each : std::span(events).subspan(known))
+        each.certain = !std::ranges::binary_search(step_.guessed, id);
+    }
     // What an ancestor became is told by the birth of its heir.
     if (was && !is && !isAncestor) events.push_back(death(id));
   }
@@ -100,7 +104,8 @@ class Chronicler {
   Event birth(InstrId id) const {
     const Instruction& made = (*step_.module)[id];
     const std::string what = fmt::format("{} {}", toString(made.shape), made.opcode());
-    if (index_ == 0) return {Kind::Input, 0, id, "is in the input as " + what};
+    if (index_ == 0 && step_.before->contains(id))
+      return {Kind::Input, 0, id, "is in the input as " + what};
     std::vector<InstrId> origins;
     bool certain = true;
     for (const LineageLink& link : step_.lineage) {
@@ -116,12 +121,15 @@ class Chronicler {
   }
 
   Event death(InstrId id) const {
-    std::vector<InstrId> heirs;
+    const LineageLink* heir = nullptr;
     for (const LineageLink& link : step_.lineage)
-      if (link.from == id && (heirs.empty() || link.kind == LineageLink::Kind::Replaced))
-        heirs = {link.to};
-    return event(Kind::Removed, id, heirs.empty() ? "is removed" : "is replaced by " + names(heirs),
-                 [](const Instruction* record) { return record == nullptr; });
+      if (link.from == id && (heir == nullptr || link.kind == LineageLink::Kind::Replaced))
+        heir = &link;
+    Event removed = event(Kind::Removed, id,
+                          heir == nullptr ? "is removed" : "is replaced by " + names({heir->to}),
+                          [](const Instruction* record) { return record == nullptr; });
+    removed.certain = heir == nullptr || heir->certain;
+    return removed;
   }
 
   void describeChange(const Instruction& was, const Instruction& is,
