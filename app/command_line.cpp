@@ -48,12 +48,15 @@ void addChoice(CLI::App& command, const std::string& flag, std::string& value,
 CLI::Option* addModule(CLI::App& command, std::optional<std::string>& module) {
   return command
       .add_option("--module", module,
-                  "One of several modules: its name, or its number from 1; default: the first")
+                  "One of several modules: its name, its id in a dump, or its number from 1; "
+                  "default: the first, or a dump's largest")
       ->type_name("NAME|N");
 }
 
 void addInput(CLI::App& command, InputArguments& input) {
-  command.add_option("PATH", input.path, "An HLO file, or - for standard input")
+  command
+      .add_option("PATH", input.path,
+                  "An HLO file, an XLA dump or an archive of one, or - for standard input")
       ->required()
       ->type_name("");
   addModule(command, input.module);
@@ -65,8 +68,17 @@ CLI::Option* addOutput(CLI::App& command, std::string& output, const std::string
 
 CLI::Option* addStep(CLI::App& command, std::optional<std::string>& step) {
   return command
-      .add_option("--step", step, "A step of the pipeline: its number, its pass, or 'last'")
+      .add_option("--step", step,
+                  "A step of the pipeline or of a dump: its number, its pass, or 'last'")
       ->type_name("N|PASS");
+}
+
+// For a command that goes on with our passes.
+void addStart(CLI::App& command, InputArguments& input) {
+  addStep(command, input.start)
+      ->description(
+          "Start from this step of a dump or of the default pipeline: its number, its pass, "
+          "'input' or 'last'");
 }
 
 void addPassFlags(CLI::App& command, PassArguments& pipeline) {
@@ -114,9 +126,11 @@ void require(CLI::App& command, const std::function<bool()>& holds, const std::s
 }
 
 void addFlags(CLI::App& command, CheckArguments& arguments) {
-  command.add_option("PATH", arguments.paths, "HLO files, or - for standard input")
+  command.add_option("PATH", arguments.paths, "HLO files, XLA dumps, or - for standard input")
       ->required()
       ->type_name("");
+  addModule(command, arguments.module)->description("Only this module: its name, id or number");
+  addStep(command, arguments.step)->description("Only this step; default for a dump: all");
   command.add_flag("--json", arguments.json, "Print one line of JSON for each file");
   command.add_flag("--strict", arguments.strict,
                    "Fail on warnings too, such as those of an ill-typed module");
@@ -131,6 +145,7 @@ void addFlags(CLI::App& command, PrintArguments& arguments) {
 
 void addFlags(CLI::App& command, OptArguments& arguments) {
   addInput(command, arguments);
+  addStart(command, arguments);
   addPassFlags(command, arguments.pipeline);
   addOutput(command, arguments.output, "Write here and not to standard output");
   command.add_option("--report", arguments.report, "Write every decision as JSON")
@@ -158,7 +173,8 @@ void addFlags(CLI::App& command, OptArguments& arguments) {
 
 void addFlags(CLI::App& command, StepsArguments& arguments) {
   addInput(command, arguments);
-  command.get_option("--module")->description("Only this module: its name, or its number from 1");
+  addStart(command, arguments);
+  command.get_option("--module")->description("Only this module: its name, id or number");
   addPassFlags(command, arguments.pipeline);
   command.add_flag("--json", arguments.json, "Print JSON");
 }
@@ -195,12 +211,13 @@ void addFlags(CLI::App& command, DiffArguments& arguments) {
   addInput(command, arguments);
   command
       .add_option("OTHER", arguments.otherPath,
-                  "The module after; without it, --step is compared with the step before")
+                  "The module or dump after; without it, --step is compared with the step before")
       ->type_name("");
   addStepAndPassFlags(command, arguments.step, arguments.pipeline);
   command
       .add_option("--fail-on", arguments.failOn,
-                  "Fail if one of these grows: instructions, kernels, copies, traffic, peak, time, "
+                  "Fail if one of these grows: instructions, kernels, launches, copies, products, "
+                  "traffic, peak, memory, time, "
                   "each perhaps with an allowance such as =2 or =5%; or on 'any' change")
       ->check(parsedBy(parseLimits))
       ->type_name("METRICS");
@@ -236,6 +253,7 @@ void addFlags(CLI::App& command, OrderArguments& arguments) {
 
 void addFlags(CLI::App& command, RunArguments& arguments) {
   addInput(command, arguments);
+  addStart(command, arguments);
   addChoice(command, "--target", arguments.target, {"auto", "cuda", "host", "simt", "interpreter"},
             "Where to run");
   addPassFlags(command, arguments.pipeline);
@@ -267,12 +285,49 @@ void addFlags(CLI::App& command, RunArguments& arguments) {
 
 void addFlags(CLI::App& command, CompileArguments& arguments) {
   addInput(command, arguments);
+  addStart(command, arguments);
   addPassFlags(command, arguments.pipeline);
   addChoice(command, "--emit", arguments.emit, {"bundle", "ptx", "llvm"}, "What to write");
   command.add_option("--inputs", arguments.inputs, "Arrays to pack into the bundle")
       ->type_name("IN.npz");
   addOutput(command, arguments.output, "The bundle, or a folder for one file per kernel")
       ->required();
+}
+
+void addFlags(CLI::App& command, KernelsArguments& arguments) {
+  addInput(command, arguments);
+  command.get_option("PATH")->description("An XLA dump, or an archive of one");
+  CLI::Option* profile =
+      command
+          .add_option("--profile", arguments.profile,
+                      "A trace of jax.profiler, or its folder; default: one in or beside the dump")
+          ->type_name("TRACE");
+  CLI::Option* json = command.add_flag("--json", arguments.json, "Print JSON");
+  CLI::Option* code =
+      command.add_option("--code", arguments.code, "Print XLA's code for this instruction")
+          ->type_name("NAME")
+          ->excludes(json)
+          ->excludes(profile);
+  command.add_option("--emit", arguments.emit, "Which code; default: ptx, or for a CPU llvm")
+      ->check(CLI::IsMember({"ptx", "llvm", "llvm-unoptimized"}).description(""))
+      ->type_name("ptx|llvm|llvm-unoptimized")
+      ->needs(code);
+}
+
+void addFlags(CLI::App& command, CaptureArguments& arguments) {
+  addOutput(command, arguments.output, "The folder for the dump; default: a new one, here")
+      ->type_name("DIR");
+  command.add_flag("--fusion-frames", arguments.fusionFrames,
+                   "Also record why multi-output fusion refused; slow for a large module");
+  command.add_flag_callback(
+      "--no-window", [&] { arguments.opens = false; }, "Only say where the dump is");
+  command.add_option("COMMAND")
+      ->description("After --, the program and its arguments")
+      ->expected(0, -1)
+      ->type_name("");
+  require(
+      command, [&] { return !arguments.command.empty() && command.count("COMMAND") == 0; },
+      "give the program after --, as in: hloscope capture -- python train.py");
 }
 
 void addFlags(CLI::App& command, ExportArguments& arguments) {
@@ -288,6 +343,11 @@ void addFlags(CLI::App& command, ExportArguments& arguments) {
       ->check(atLeast(0))
       ->needs(focus)
       ->type_name("N");
+}
+
+int captureAndShow(const CaptureArguments& arguments) {
+  return captureCommand(
+      arguments, [](const std::string& folder) { return windowCommand({.paths = {folder}}); });
 }
 
 class CommandLine {
@@ -308,6 +368,9 @@ class CommandLine {
     add("order", "Show what runs before what, and what may share memory", orderCommand);
     add("run", "Compile a module, run it and time each kernel", runCommand);
     add("compile", "Write a module's GPU kernels", compileCommand);
+    add("kernels", "List XLA's own kernels in a dump, with its memory and times", kernelsCommand);
+    capture_ =
+        add("capture", "Run a program with XLA's dump flags, then open the dump", captureAndShow);
     add("export", "Draw a view as a picture", exportCommand);
     actions_[app_.add_subcommand("layout-worker")->group("")] = layoutWorkerCommand;
     windowFlags_ = {app_.add_option("PATH", window_.paths, "HLO files to open; default: an example")
@@ -321,7 +384,7 @@ class CommandLine {
   int run(int argc, char** argv) {
     try {
       if (argc > 1) refuseMisspeltCommand(argv[1]);
-      app_.parse(argc, argv);
+      app_.parse(takeCapturedCommand(argc, argv), argv);
       refuseWindowFlagsWithCommand();
     } catch (const CLI::Success& helpOrVersion) {
       return app_.exit(helpOrVersion);
@@ -337,12 +400,23 @@ class CommandLine {
 
  private:
   template <typename Arguments>
-  void add(const char* name, const char* help, int (*action)(const Arguments&)) {
+  std::shared_ptr<Arguments> add(const char* name, const char* help,
+                                 int (*action)(const Arguments&)) {
     CLI::App* command = app_.add_subcommand(name, help)->footer("");
-    const auto arguments = std::make_shared<Arguments>();
+    auto arguments = std::make_shared<Arguments>();
     addFlags(*command, *arguments);
     actions_[command] = [action, arguments] { return action(*arguments); };
     names_.emplace_back(name);
+    return arguments;
+  }
+
+  // The program's words must reach it as they are, and CLI11 would take some for lists or
+  // commands. Returns how many words are ours.
+  int takeCapturedCommand(int argc, char** argv) {
+    if (argc < 2 || std::string_view(argv[1]) != "capture") return argc;
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    if (dashes != argv + argc) capture_->command.assign(dashes + 1, argv + argc);
+    return static_cast<int>(dashes - argv);
   }
 
   // Otherwise `hloscope chek x.hlo` would open a window to say that there is no file "chek".
@@ -366,6 +440,7 @@ class CommandLine {
   CLI::App app_{"Step through compiler passes on XLA HLO, and time the kernels.", "hloscope"};
   std::map<const CLI::App*, std::function<int()>> actions_;
   std::vector<std::string_view> names_;
+  std::shared_ptr<CaptureArguments> capture_;
   WindowArguments window_;
   std::vector<const CLI::Option*> windowFlags_;
 };

@@ -1,7 +1,9 @@
 add_library(hloscope_commands STATIC check.cpp compile.cpp input.cpp json_reports.cpp opt.cpp print.cpp
             run.cpp runnable.cpp timings_report.cpp)
-target_sources(hloscope_commands PRIVATE answers_json.cpp answers_text.cpp diff.cpp explain.cpp
+target_sources(hloscope_commands PRIVATE answers_json.cpp answers_text.cpp diff.cpp diff_report.cpp
+                                         explain.cpp
                                          extract.cpp metrics.cpp order.cpp steps.cpp)
+target_sources(hloscope_commands PRIVATE capture.cpp dump_listing.cpp kernels.cpp)
 target_link_libraries(hloscope_commands
                       PUBLIC hloscope_core hloscope_passes hloscope_gpu
                       PRIVATE nlohmann_json::nlohmann_json)

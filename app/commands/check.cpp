@@ -1,5 +1,6 @@
 #include "passes/layout/check.h"
 #include "app/commands/commands.h"
+#include "app/commands/dump_listing.h"
 #include "app/commands/input.h"
 #include "app/commands/json_reports.h"
 #include "core/support/units.h"
@@ -39,10 +40,22 @@ bool checkAllLayouts(Loaded& loaded) {
   return loaded.diagnostics.size() == known;
 }
 
-// Freeing a large module piece by piece takes an eighth of the time that checking it does.
-void leaveToExit(Loaded loaded) {
-  static auto* const kept = new Loaded;
-  *kept = std::move(loaded);
+Loaded loadAny(const std::string& path, const CheckArguments& arguments) {
+  if (xla::isDump(path)) return checkDump(path, arguments.module, arguments.step);
+  Loaded loaded = loadFile(path);
+  if (loaded.modules.empty() || (!arguments.module && !arguments.step)) return loaded;
+  const auto chosen = [&]() -> Result<ModulePtr> {
+    const ModulePtr& module =
+        loaded.modules[HLO_TRY(findModule(loaded.modules, arguments.module.value_or("1")))];
+    if (arguments.step) HLO_CHECK(requireVerified(*module));
+    return HLO_TRY(stepOf(module, arguments.step))->module;
+  }();
+  loaded.modules.clear();
+  if (chosen)
+    loaded.modules.push_back(*chosen);
+  else
+    loaded.diagnostics.push_back({Severity::Error, chosen.error().where, chosen.error().message});
+  return loaded;
 }
 
 }  // namespace
@@ -53,7 +66,7 @@ int checkCommand(const CheckArguments& arguments) {
   int status = kExitDone;
   for (const std::string& path : arguments.paths) {
     loaded = Loaded();
-    loaded = loadFile(path);
+    loaded = loadAny(path, arguments);
     const bool layoutsAgree = !arguments.layouts || checkAllLayouts(loaded);
     for (const Diagnostic& diagnostic : loaded.diagnostics) printDiagnostic(path, diagnostic);
     const bool ok = layoutsAgree && !loaded.modules.empty() &&
@@ -63,7 +76,6 @@ int checkCommand(const CheckArguments& arguments) {
         arguments.json ? checkToJson(path, loaded, ok) : summary(path, loaded, ok);
     if (const Status written = writeOutput("", line + '\n'); !written)
       return reportError(path, written.error());
-    if (&path == &arguments.paths.back()) leaveToExit(std::move(loaded));
   }
   return status;
 }

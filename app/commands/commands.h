@@ -17,6 +17,8 @@ inline constexpr int kExitUsage = 2;
 struct InputArguments {
   std::string path;
   std::optional<std::string> module;  // a name, or a number from 1; without it, the first
+  // The step to start from, for a command that goes on with our passes.
+  std::optional<std::string> start;
 };
 
 // The flags that choose and steer the passes, as typed.
@@ -30,6 +32,7 @@ struct PassArguments {
 
 struct CheckArguments {
   std::vector<std::string> paths;
+  std::optional<std::string> module, step;  // of a dump; without them, all
   bool json = false;
   bool strict = false;   // a warning fails too
   bool layouts = false;  // so do layouts that disagree
@@ -116,6 +119,23 @@ struct CompileArguments : InputArguments {
   std::string output;
 };
 int compileCommand(const CompileArguments& arguments);
+
+struct KernelsArguments : InputArguments {
+  std::string profile;  // empty: one in or beside the dump
+  std::string code;     // the instruction whose code to print
+  std::string emit;     // ptx, llvm or llvm-unoptimized
+  bool json = false;
+};
+int kernelsCommand(const KernelsArguments& arguments);
+
+struct CaptureArguments {
+  std::vector<std::string> command;
+  std::string output;
+  bool opens = true;
+  bool fusionFrames = false;
+};
+// `show` opens a folder in the window, and returns the exit status.
+int captureCommand(const CaptureArguments& arguments, int (*show)(const std::string& folder));
 
 struct ExportArguments : InputArguments {
   std::string output;

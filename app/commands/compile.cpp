@@ -33,13 +33,14 @@ Status compile(const ModulePtr& given, const PipelineOptions& passes,
 int compileCommand(const CompileArguments& arguments) {
   const Result<PipelineOptions> passes = pipelineOptions(arguments.pipeline);
   if (!passes) return reportError("hloscope", passes.error());
-  const ModulePtr module = openModule(arguments);
-  if (!module) return kExitBadInput;
+  const std::optional<Input> input = openInput(arguments);
+  if (!input) return kExitBadInput;
+  const ModulePtr& module = input->module;
   auto inputs = readInputs(arguments.inputs, *module);
   if (!inputs) return reportError("hloscope", inputs.error());
-  warnOfElidedConstants(arguments.path, *module);
+  warnOfElidedConstants(input->path, *module);
   const Status compiled = compile(module, *passes, std::move(*inputs), arguments);
-  return compiled ? kExitDone : reportError(arguments.path, compiled.error());
+  return compiled ? kExitDone : reportError(input->path, compiled.error());
 }
 
 }  // namespace hloscope

@@ -7,22 +7,24 @@
 namespace hloscope {
 namespace {
 
-Status extract(ModulePtr module, const ExtractArguments& arguments) {
-  module = HLO_TRY(stepOf(module, arguments.step, arguments.pipeline))->module;
+Status extract(const Input& input, const ExtractArguments& arguments) {
+  const ModulePtr& module = input.module;
   const Result<InstrId> id = findByName(*module, arguments.name);
   if (!id)
     return fail("{}{}", id.error().message,
-                arguments.step ? "" : ". For one that the passes make, add --step last");
+                arguments.step      ? ""
+                : input.compilation ? ". For one of an earlier snapshot, add --step"
+                                    : ". For one that the passes make, add --step last");
   return writeOutput(arguments.output, printModule(extractInstruction(*module, *id)));
 }
 
 }  // namespace
 
 int extractCommand(const ExtractArguments& arguments) {
-  ModulePtr module = openModule(arguments);
-  if (!module) return kExitBadInput;
-  const Status done = extract(std::move(module), arguments);
-  return done ? kExitDone : reportError(arguments.path, done.error());
+  const std::optional<Input> input = openStep(arguments, arguments.step, arguments.pipeline);
+  if (!input) return kExitBadInput;
+  const Status done = extract(*input, arguments);
+  return done ? kExitDone : reportError(input->path, done.error());
 }
 
 }  // namespace hloscope

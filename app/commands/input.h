@@ -9,6 +9,7 @@
 #include "core/load/load.h"
 #include "core/support/result.h"
 #include "core/timeline/step.h"
+#include "core/xla_dump/dump.h"
 #include "passes/pipeline.h"
 
 // What the commands share: opening their input, reading their flags and writing their output.
@@ -21,8 +22,29 @@ void printDiagnostic(std::string_view path, const Diagnostic& diagnostic);  // t
 // take an ill-typed module or a fragment.
 enum class Accept { Verified, Any };
 
-// Loads a file, prints its diagnostics and picks the module. Null on failure.
+struct Input {
+  ModulePtr module;                 // as given; of a dump, the final one
+  xla::CompilationPtr compilation;  // null unless the steps are to be XLA's
+  std::string path;                 // of the file that the module's positions refer to
+};
+
+// Loads a file or a dump, prints its diagnostics and picks the module. With `input.start`, the
+// module is that step's, and there is no compilation.
+std::optional<Input> openInput(const InputArguments& input, Accept accept = Accept::Verified);
+// The same, for one who wants only the module. Null on failure.
 ModulePtr openModule(const InputArguments& input, Accept accept = Accept::Verified);
+// The module at a step: a snapshot of a dump, or else the outcome of `pipeline` so far.
+std::optional<Input> openStep(const InputArguments& input, const std::optional<std::string>& step,
+                              const PassArguments& pipeline, Accept accept = Accept::Verified);
+
+// XLA's snapshots for a dump, and otherwise our passes.
+Result<std::unique_ptr<StepSource>> stepSourceOf(const Input& input, const PassArguments& pipeline);
+// What XLA did cannot be steered.
+Status refusePassFlags(const PassArguments& pipeline);
+
+// Prints what is wrong with it as warnings, but not yet what is wrong with each module.
+std::optional<xla::Dump> openDump(const std::string& path);
+void printWarning(std::string_view path, std::string message);
 
 // Prints "path:line:column: error: message" and returns kExitBadInput.
 int reportError(std::string_view path, const Error& error);

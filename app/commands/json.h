@@ -15,6 +15,11 @@ using Json = nlohmann::ordered_json;
 // One line, in which bytes that are not UTF-8 have become U+FFFD.
 std::string dump(const Json& json);
 
+template <typename T>
+Json orNull(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
 Json namesOf(const Step& step, const std::vector<InstrId>& ids);
 Json toJson(const Step& step, const Decision& decision);
 

@@ -63,10 +63,10 @@ Status optimize(ModulePtr module, const OptArguments& arguments) {
 }  // namespace
 
 int optCommand(const OptArguments& arguments) {
-  ModulePtr module = openModule(arguments);
-  if (!module) return kExitBadInput;
-  const Status done = optimize(std::move(module), arguments);
-  return done ? kExitDone : reportError(arguments.path, done.error());
+  std::optional<Input> input = openInput(arguments);
+  if (!input) return kExitBadInput;
+  const Status done = optimize(std::move(input->module), arguments);
+  return done ? kExitDone : reportError(input->path, done.error());
 }
 
 }  // namespace hloscope

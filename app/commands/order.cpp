@@ -74,7 +74,7 @@ Result<std::string> answerForPair(const Step& step, const Ordering& ordering,
 }
 
 Status order(ModulePtr input, const OrderArguments& arguments) {
-  const StepPtr step = HLO_TRY(stepOf(std::move(input), arguments.step, arguments.pipeline));
+  const StepPtr step = inputStep(std::move(input));
   const Module& module = *step->module;
   const Ordering ordering = arguments.ordering == "dependency"
                                 ? Ordering::dependency(module)
@@ -87,10 +87,10 @@ Status order(ModulePtr input, const OrderArguments& arguments) {
 }  // namespace
 
 int orderCommand(const OrderArguments& arguments) {
-  ModulePtr module = openModule(arguments);
-  if (!module) return kExitBadInput;
-  const Status done = order(std::move(module), arguments);
-  return done ? kExitDone : reportError(arguments.path, done.error());
+  const std::optional<Input> input = openStep(arguments, arguments.step, arguments.pipeline);
+  if (!input) return kExitBadInput;
+  const Status done = order(input->module, arguments);
+  return done ? kExitDone : reportError(input->path, done.error());
 }
 
 }  // namespace hloscope

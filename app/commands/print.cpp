@@ -5,11 +5,9 @@
 namespace hloscope {
 
 int printCommand(const PrintArguments& arguments) {
-  const ModulePtr module = openModule(arguments, arguments.step ? Accept::Verified : Accept::Any);
-  if (!module) return kExitBadInput;
-  const Result<StepPtr> step = stepOf(module, arguments.step);
-  if (!step) return reportError(arguments.path, step.error());
-  const Status written = writeOutput(arguments.output, printModule(*(*step)->module));
+  const std::optional<Input> input = openStep(arguments, arguments.step, {}, Accept::Any);
+  if (!input) return kExitBadInput;
+  const Status written = writeOutput(arguments.output, printModule(*input->module));
   return written ? kExitDone : reportError(arguments.path, written.error());
 }
 

@@ -120,8 +120,9 @@ int runCommand(const RunArguments& arguments) {
     reportError("hloscope", {.message = *misuse});
     return kExitUsage;
   }
-  const ModulePtr module = openModule(arguments);
-  if (!module) return kExitBadInput;
+  const std::optional<Input> input = openInput(arguments);
+  if (!input) return kExitBadInput;
+  const ModulePtr& module = input->module;
 
   gpu::RunOptions options{.device = passes->device,
                           .wantOutputs = !arguments.outputs.empty(),
@@ -135,11 +136,11 @@ int runCommand(const RunArguments& arguments) {
   auto inputs = readInputs(arguments.inputs, *module);
   if (!inputs) return reportError("hloscope", inputs.error());
   options.inputs = std::move(*inputs);
-  warnOfElidedConstants(arguments.path, *module);
+  warnOfElidedConstants(input->path, *module);
 
   std::vector<StepTiming> steps;
   const auto result = runAsAsked(arguments, module, *passes, std::move(options), steps);
-  if (!result) return reportError(arguments.path, result.error());
+  if (!result) return reportError(input->path, result.error());
   const Status reported = report(arguments, *result, steps);
   return reported ? kExitDone : reportError("hloscope", reported.error());
 }

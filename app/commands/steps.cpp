@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/commands/commands.h"
+#include "app/commands/dump_listing.h"
 #include "app/commands/input.h"
 #include "app/commands/json.h"
 #include "core/analysis/cost.h"
@@ -96,10 +97,11 @@ std::string asText(const std::vector<Listing>& listings, const Device& device) {
                     device.name);
 }
 
-Status listSteps(const std::vector<ModulePtr>& modules, const StepsArguments& arguments) {
+Status listSteps(const std::vector<ModulePtr>& modules, const std::optional<std::string>& choice,
+                 const StepsArguments& arguments) {
   const PipelineOptions options = HLO_TRY(pipelineOptions(arguments.pipeline));
   std::optional<size_t> only;
-  if (arguments.module) only = HLO_TRY(findModule(modules, *arguments.module));
+  if (choice) only = HLO_TRY(findModule(modules, *choice));
   std::vector<Listing> listings;
   for (size_t index = 0; index < modules.size(); ++index)
     if (only.value_or(index) == index)
@@ -115,11 +117,18 @@ Status listSteps(const std::vector<ModulePtr>& modules, const StepsArguments& ar
 }  // namespace
 
 int stepsCommand(const StepsArguments& arguments) {
+  if (arguments.start) {
+    const std::optional<Input> input = openInput(arguments);
+    if (!input) return kExitBadInput;
+    const Status done = listSteps({input->module}, std::nullopt, arguments);
+    return done ? kExitDone : reportError(input->path, done.error());
+  }
+  if (xla::isDump(arguments.path)) return listSnapshots(arguments);
   const Loaded loaded = loadFile(arguments.path);
   for (const Diagnostic& diagnostic : loaded.diagnostics)
     printDiagnostic(arguments.path, diagnostic);
   if (loaded.modules.empty()) return kExitBadInput;
-  const Status done = listSteps(loaded.modules, arguments);
+  const Status done = listSteps(loaded.modules, arguments.module, arguments);
   return done ? kExitDone : reportError(arguments.path, done.error());
 }
 

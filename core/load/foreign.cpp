@@ -12,8 +12,8 @@ constexpr std::string_view kFromJax =
 constexpr std::string_view kFromDump =
     "open the .txt or .pb file that --xla_dump_to writes for the module";
 constexpr std::string_view kUnpackIt = "unpack it first; only gzip and xz are read as they are";
-constexpr std::string_view kPickOne =
-    "unpack it and open one module, such as the file *before_optimizations.txt";
+constexpr std::string_view kGiveItsPath =
+    "if it is a whole archive of an XLA dump, give its path, or unpack it and open the folder";
 
 struct Signature {
   std::string_view start, what, advice;
@@ -28,9 +28,9 @@ constexpr Signature kBinaries[] = {
     {"\xff\xd8\xff", "a JPEG image", "copy the module's text, not a picture of it"},
     {"GIF8", "a GIF image", "copy the module's text, not a picture of it"},
     {"%PDF-", "a PDF document", "copy the module's text out of it"},
-    {"PK\x03\x04", "a zip archive or an .npz file", kPickOne},
-    {"ustar\0"sv, "a tar archive", kPickOne, 257},
-    {"ustar  \0"sv, "a tar archive", kPickOne, 257},
+    {"PK\x03\x04", "a zip archive or an .npz file", kGiveItsPath},
+    {"ustar\0"sv, "a tar archive", kGiveItsPath, 257},
+    {"ustar  \0"sv, "a tar archive", kGiveItsPath, 257},
     {"\x28\xb5\x2f\xfd", "compressed with zstd", kUnpackIt},
     {"1AY&SY", "compressed with bzip2", kUnpackIt, 4},
     {"\x93NUMPY", "a NumPy array", "arrays go in an .npz file after run's --inputs"},

@@ -52,6 +52,19 @@ struct Buffers {
 };
 
 Buffers readBuffers(const Compilation& compilation);
+std::optional<int64_t> readAllocatedBytes(const Compilation& compilation);
+
+// A stretch of an allocation, and the values that are in it at some time.
+struct Slot {
+  size_t allocation = 0;
+  int64_t offset = 0, bytes = 0;
+  std::vector<size_t> values;  // positions in `Buffers::values`
+};
+
+// What is live at that time, largest first. Values that overlap in memory are one slot.
+std::vector<Slot> slotsAt(const Buffers& buffers, int64_t time);
+// For each time, the bytes of those slots.
+std::vector<int64_t> occupiedBytes(const Buffers& buffers);
 
 Buffers parseBuffers(std::string_view assignment, std::string_view liveRanges,
                      std::string_view report);

@@ -54,15 +54,17 @@ struct Compilation {
   std::vector<Snapshot> snapshots;
   std::optional<Snapshot> input, final;
   std::vector<File> files;            // all of them, by path
-  std::vector<File> profiles;         // the traces in or beside the dump, newest first
   std::vector<std::string> problems;  // what is missing or mixed up, as sentences
   std::string hint;                   // the flag that would give more steps, if one would
+  bool hasNamesakes = false;          // another module of its run has its name
   StoragePtr storage;
 
-  // The file whose name ends so, as in ".thunk_sequence.txt"; or null.
+  // The newest file whose name ends so, as in ".thunk_sequence.txt"; or null.
   const File* find(std::string_view ending) const;
   Result<std::string> read(const File& file) const;  // with gzip taken off
-  std::string pathOf(const File& file) const;        // for messages: the dump's path, then its own
+  // Of the file that find() gives, whose path goes to `path`. Empty if there is none.
+  Result<std::string> readReport(std::string_view ending, std::string& path) const;
+  std::string pathOf(const File& file) const;  // for messages: the dump's path, then its own
 };
 
 using CompilationPtr = std::shared_ptr<const Compilation>;
@@ -82,6 +84,7 @@ struct Option {
 
 // The flags that differ from XLA's defaults, by name. Empty if the dump does not say.
 Result<std::vector<Option>> readOptions(const Compilation& compilation);
+std::vector<Option> parseOptions(std::string_view text);
 // The GPU that it was compiled for, if the dump describes one.
 std::optional<Device> readTargetDevice(const Compilation& compilation);
 

@@ -34,7 +34,7 @@ Result<size_t> findModule(const Dump& dump, const std::optional<std::string>& ch
 struct Overview {
   std::string signature;                  // "(f32[8,32], f32[32]) -> f32[8]"
   std::optional<int64_t> instructions;    // of the last snapshot that can be read
-  std::optional<int64_t> kernels;         // launches in XLA's thunks; on a CPU, its fusions
+  std::optional<int64_t> kernels;         // launches in XLA's thunks; without them, our count
   std::optional<int64_t> allocatedBytes;  // by XLA's buffer assignment
 };
 Overview readOverview(const Compilation& compilation);

@@ -25,7 +25,8 @@ struct FusionRecord {
 struct FusionLog {
   std::string file;  // empty if the dump has none
   std::vector<FusionRecord> records;
-  std::string problem;  // why the records stop early, if they do
+  std::string moduleBefore;  // as HLO text
+  std::string problem;       // why the records stop early, if they do
 };
 
 // One frame of the fusion visualiser (--xla_dump_fusion_visualization).

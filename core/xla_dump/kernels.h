@@ -17,6 +17,8 @@ struct Launch {
   int64_t sharedBytes = 0;
 };
 
+std::string toString(const std::array<int64_t, 3>& sizes);  // "128", "16 × 8"
+
 struct Thunk {
   int64_t id = 0;
   int depth = 0;            // a thunk's children follow it, one deeper
@@ -46,6 +48,12 @@ struct Kernels {
 };
 
 Kernels readKernels(const Compilation& compilation);
+// In place of thunks that XLA did not write: the instructions of a verified module that do work,
+// in its order. Their kind is their opcode.
+std::vector<Thunk> inferThunks(const Module& module);
+
+// How a GPU kernel is named after an instruction: "fusion.5" becomes "fusion_5".
+std::string kernelSpelling(std::string_view instruction);
 
 // By kernel. This reads every code file, since only their contents say which kernel they hold.
 std::vector<KernelCode> indexCode(const Compilation& compilation);

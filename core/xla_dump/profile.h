@@ -14,10 +14,13 @@ namespace hloscope::xla {
 // The `target` of timings that come from a profile.
 inline constexpr std::string_view kProfileTarget = "xla";
 
-// Every run of one instruction on one device.
+// Every run of one launch of one instruction, on one device.
 struct ProfiledOp {
-  std::string module, instruction, device;
+  std::string module, instruction;
+  std::string event;     // on a GPU, the kernel's name
+  std::string device;    // "/host:CPU", "/device:GPU:0"
   int64_t program = -1;  // the number in the module's id, if the trace has it
+  bool derived = false;  // the profiler summed it up from other events
   std::vector<double> micros;
 };
 
@@ -26,16 +29,26 @@ struct Profile {
   std::vector<ProfiledOp> ops;  // at least one
 };
 
+bool isProfileName(std::string_view path);
 // A JSON trace or an xplane file, perhaps in gzip.
 Result<Profile> parseProfile(std::string bytes);
-// One of those, or a folder with one somewhere in it, of which the newest is taken.
-Result<Profile> openProfile(const std::string& path);
-// The newest in or beside the dump that has times for this module.
-Result<Profile> findProfile(const Compilation& compilation);
 
-// The times of the final module's instructions. `number` is that of the module's id, which tells
-// modules of one name apart; -1 if unknown. It fails if the profile is of another module.
-Result<Timings> timingsOf(const Profile& profile, const Module& module, int64_t number,
-                          const Device& estimateDevice);
+struct ProfileTimes {
+  std::string file;
+  Timings timings;  // in the module's order, and without a total
+  std::vector<std::string> warnings;
+};
+
+// The times of a final module's instructions. The compilation, which may be null, tells modules of
+// one name apart. It fails if the profile is of another module.
+Result<ProfileTimes> matchProfile(const Profile& profile, const Module& module,
+                                  const Compilation* compilation, const Device& estimateDevice);
+
+// From a trace, or from the newest in a folder that has times for the module.
+Result<ProfileTimes> importProfile(const std::string& path, const Module& module,
+                                   const Compilation* compilation, const Device& estimateDevice);
+// From the newest in or beside the dump that has times for the module.
+Result<ProfileTimes> findProfile(const Compilation& compilation, const Module& module,
+                                 const Device& estimateDevice);
 
 }  // namespace hloscope::xla

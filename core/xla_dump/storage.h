@@ -36,7 +36,11 @@ using StoragePtr = std::shared_ptr<const Storage>;
 inline constexpr int64_t kMaxFiles = 1'000'000;
 inline constexpr int64_t kMaxArchiveBytes = int64_t{8} << 30;
 
-Result<StoragePtr> openFolder(const std::string& path);
+// Relative, without "..", and safe to print.
+bool isPlainName(std::string_view path);
+int64_t nanoseconds(int64_t seconds, int64_t fraction);
+
+Result<StoragePtr> openFolder(const std::string& path, const std::stop_token& stop = {});
 
 // Whether the file is a tar or zip archive, perhaps compressed. It reads only the start.
 bool isArchive(const std::string& path);
