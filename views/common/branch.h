@@ -11,7 +11,7 @@
 namespace hloscope {
 class Explainer;
 namespace xla {
-class Compilation;
+struct Compilation;
 }
 }  // namespace hloscope
 
