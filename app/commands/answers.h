@@ -14,6 +14,7 @@ struct LineAnswer {
   std::string line;  // "model.py:12"
   size_t step;
   std::vector<InstrId> instructions;
+  bool inInput = true;  // some lines never reach HLO, as when JAX has folded them
 };
 
 std::string asText(const Explainer& explainer, const Biography& biography);

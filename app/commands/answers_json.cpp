@@ -1,5 +1,6 @@
 #include "app/commands/answers.h"
 #include "app/commands/json.h"
+#include "core/timeline/authority.h"
 
 namespace hloscope {
 namespace {
@@ -14,6 +15,25 @@ Json linesToJson(const std::vector<SourceLine>& lines) {
   return list;
 }
 
+// Only what XLA itself logged has the origin "xla".
+Json reasonToJson(const Step& step, size_t index, const Decision& decision) {
+  const Authority authority = authorityOf(decision);
+  Json json = {{"origin", authority == Authority::Xla ? "xla" : "hloscope"},
+               {"pass", passOf(step, decision)},
+               {"step", index}};
+  json.update(toJson(step, decision));
+  if (authority != Authority::Hloscope)
+    json.update({{"basis", spelling(authority)}, {"file", fileOf(decision)}});
+  return json;
+}
+
+Json reasonsToJson(const std::vector<StepPtr>& steps, const std::vector<Reason>& reasons) {
+  Json list = Json::array();
+  for (const Reason& reason : reasons)
+    list.push_back(reasonToJson(*steps[reason.step], reason.step, reason.decision));
+  return list;
+}
+
 Json eventToJson(const Step& step, const Event& event) {
   const std::string_view name = step.nameOf(event.instruction);
   Json json = {{"step", event.step},
@@ -22,7 +42,8 @@ Json eventToJson(const Step& step, const Event& event) {
                {"event", spelling(event.kind)},
                {"certain", event.certain},
                {"message", fmt::format("{} {}", name, event.text)}};
-  if (event.decision) json["decision"] = toJson(step, *event.decision);
+  if (!step.file.empty()) json["file"] = step.file;
+  if (event.decision) json["decision"] = reasonToJson(step, event.step, *event.decision);
   return json;
 }
 
@@ -41,9 +62,12 @@ std::string asJson(const Explainer& explainer, const Biography& biography) {
     history.push_back(eventToJson(*steps[event.step], event));
   for (const ConstraintChain& chain : biography.layouts)
     chains.push_back(chainToJson(*steps[chain.step], chain));
-  const Json creator = {{"pass", steps[biography.createdAt]->pass},
-                        {"step", biography.createdAt},
-                        {"certain", biography.certain}};
+  const Step& birth = *steps[biography.createdAt];
+  Json creator = {{"pass", birth.pass},
+                  {"step", biography.createdAt},
+                  {"certain", biography.certain},
+                  {"name", birth.nameOf(biography.place.id)}};
+  if (!birth.file.empty()) creator["file"] = birth.file;
   return dump({{"name", steps[biography.place.step]->nameOf(biography.place.id)},
                {"step", biography.place.step},
                {"origin", originOf(explainer)},
@@ -51,6 +75,7 @@ std::string asJson(const Explainer& explainer, const Biography& biography) {
                {"history", std::move(history)},
                {"source", linesToJson(biography.source)},
                {"callers", linesToJson(biography.callers)},
+               {"findings", reasonsToJson(steps, biography.findings)},
                {"layout_chains", std::move(chains)},
                {"ends_in", namesOf(*steps.back(), biography.endsIn)}}) +
          '\n';
@@ -58,23 +83,19 @@ std::string asJson(const Explainer& explainer, const Biography& biography) {
 
 std::string asJson(const Explainer& explainer, const FusionAnswer& answer) {
   const std::vector<StepPtr>& steps = explainer.steps();
-  Json reasons = Json::array();
-  for (const Reason& reason : answer.reasons) {
-    const Step& step = *steps[reason.step];
-    reasons.push_back(
-        {{"origin", originOf(explainer)}, {"pass", step.pass}, {"step", reason.step}});
-    reasons.back().update(toJson(step, reason.decision));
-  }
   const Json endsIn = Json::array(
       {namesOf(*steps.back(), answer.firstEndsIn), namesOf(*steps.back(), answer.secondEndsIn)});
-  Json json = {{"fused", answer.fused()}, {"reasons", std::move(reasons)}, {"ends_in", endsIn}};
+  Json json = {{"fused", answer.fused()},
+               {"reasons", reasonsToJson(steps, answer.reasons)},
+               {"ends_in", endsIn}};
   if (answer.fused()) json["kernel"] = steps.back()->nameOf(answer.sharedKernel);
   return dump(json) + '\n';
 }
 
 std::string asJson(const Explainer& explainer, const LineAnswer& answer) {
   return dump({{"instructions", namesOf(*explainer.steps()[answer.step], answer.instructions)},
-               {"step", answer.step}}) +
+               {"step", answer.step},
+               {"in_input", answer.inInput}}) +
          '\n';
 }
 

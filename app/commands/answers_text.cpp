@@ -2,6 +2,8 @@
 
 #include "app/commands/answers.h"
 #include "core/text/printer.h"
+#include "core/timeline/authority.h"
+#include "core/xla_dump/compilation.h"
 #include "passes/fusion/fusible.h"
 #include "passes/pipeline.h"
 
@@ -13,10 +15,11 @@ constexpr size_t kWidth = 100;
 constexpr size_t kChainEnds = 5;
 constexpr size_t kMaxNames = 8;
 
-std::string wrapped(std::string_view text, size_t indent) {
+// What XLA said stays on one line, to be found by a search.
+std::string wrapped(std::string_view text, size_t indent, size_t width = kWidth) {
   std::string lines;
   while (!text.empty()) {
-    size_t end = text.size() + indent <= kWidth ? text.size() : text.rfind(' ', kWidth - indent);
+    size_t end = text.size() + indent <= width ? text.size() : text.rfind(' ', width - indent);
     if (end == text.npos) end = std::min(text.find(' '), text.size());
     lines += fmt::format("{:{}}{}\n", "", indent, text.substr(0, end));
     text.remove_prefix(std::min(end + 1, text.size()));
@@ -25,11 +28,16 @@ std::string wrapped(std::string_view text, size_t indent) {
 }
 
 std::string label(const Explainer& explainer, size_t step) {
-  return step == 0 ? "the input" : fmt::format("{} (step {})", explainer.steps()[step]->pass, step);
+  if (explainer.steps()[step]->pass == "input") return "the input";
+  return fmt::format("{} (step {})", explainer.steps()[step]->pass, step);
 }
 
 std::string sentence(const Step& step, const Decision& decision) {
   return fmt::format("{} [{}]", step.describe(decision), decision.rule->id);
+}
+
+std::string fileLine(std::string_view file, size_t indent) {
+  return file.empty() ? "" : fmt::format("{:{}}in {}\n", "", indent, file);
 }
 
 std::string names(const Step& step, const std::vector<InstrId>& ids) {
@@ -50,7 +58,9 @@ std::string toString(const SourceLine& line) {
 }
 
 std::string footer(const Explainer& explainer) {
-  return explainer.origin() == Origin::Xla || explainer.steps().size() == 1
+  if (explainer.origin() == Origin::Xla)
+    return "\nThese are XLA's steps. Only what is marked [xla.*] is XLA's own record.\n";
+  return explainer.steps().size() == 1
              ? ""
              : "\nThese are the decisions of hloscope's passes, not of XLA's.\n";
 }
@@ -69,7 +79,7 @@ std::string describeHistory(const Explainer& explainer, const std::vector<Event>
   for (size_t last = SIZE_MAX; const Event& event : history) {
     const Step& step = *explainer.steps()[event.step];
     if (std::exchange(last, event.step) != event.step)
-      text += fmt::format("  {}\n", label(explainer, event.step));
+      text += fmt::format("  {}\n{}", label(explainer, event.step), fileLine(step.file, 2));
     text += wrapped(fmt::format("{} {}{}.", step.nameOf(event.instruction), event.text,
                                 event.certain ? "" : " (guessed)"),
                     4);
@@ -100,11 +110,31 @@ std::string describeChain(const Explainer& explainer, const ConstraintChain& cha
   return text;
 }
 
+std::string describeCreation(const Explainer& explainer, const Biography& biography) {
+  const Step& step = *explainer.steps()[biography.createdAt];
+  if (step.pass == "input") return "It is in the input.\n";
+  const std::string_view then = step.nameOf(biography.place.id);
+  const bool renamed = explainer.origin() == Origin::Xla &&
+                       then != explainer.steps()[biography.place.step]->nameOf(biography.place.id);
+  const std::string alias = renamed ? fmt::format(", as {}", then) : "";
+  if (step.pass == xla::kUnlistedStep || step.pass == xla::kFinalStep)
+    return fmt::format("First seen in step {}{}. No pass that XLA dumped made it.\n",
+                       biography.createdAt, alias);
+  return fmt::format("Created by {}{}{}.\n", label(explainer, biography.createdAt), alias,
+                     biography.certain ? "" : ", at a guess");
+}
+
 std::string describeEnd(const Explainer& explainer, Place place, const std::vector<InstrId>& ends) {
   const std::string_view name = explainer.steps()[place.step]->nameOf(place.id);
   if (ends.empty()) return fmt::format("Nothing is left of {} at the end.\n", name);
   if (ends == std::vector{place.id}) return {};
   return wrapped(fmt::format("{} ends up in {}.", name, names(*explainer.steps().back(), ends)), 0);
+}
+
+std::string headingOf(const Explainer& explainer, const Reason& reason) {
+  const Step& step = *explainer.steps()[reason.step];
+  const std::string pass = passOf(step, reason.decision);
+  return fmt::format("\n{}\n", pass == step.pass ? label(explainer, reason.step) : pass);
 }
 
 bool canBothBeFused(const Module& module, const FusionAnswer& answer) {
@@ -142,8 +172,9 @@ std::string suggestFlag(const Explainer& explainer, const FusionAnswer& answer) 
            reason.decision.rule->id == "explain.not-neighbours";
   });
   const std::vector<StepPtr>& steps = explainer.steps();
-  if (overridden || !(answer.fused() ? mayBeVetoed(*steps.back()->module, answer)
-                                     : mayBeForced(explainer, answer)))
+  if (explainer.origin() == Origin::Xla || overridden ||
+      !(answer.fused() ? mayBeVetoed(*steps.back()->module, answer)
+                       : mayBeForced(explainer, answer)))
     return {};
   return fmt::format("\nIt may go the other way: try --{} {},{} with explain, steps, opt or run.\n",
                      answer.fused() ? "veto" : "force",
@@ -156,10 +187,9 @@ std::string suggestFlag(const Explainer& explainer, const FusionAnswer& answer) 
 std::string asText(const Explainer& explainer, const Biography& biography) {
   const Place place = biography.place;
   std::string text = textOf(*explainer.steps()[place.step]->module, place.id) + "\n\n";
-  text += biography.createdAt == 0
-              ? "It is in the input.\n"
-              : fmt::format("Created by {}{}.\n", label(explainer, biography.createdAt),
-                            biography.certain ? "" : ", at a guess");
+  text += describeCreation(explainer, biography);
+  for (const Reason& finding : biography.findings)
+    text += wrapped(sentence(*explainer.steps()[finding.step], finding.decision), 0);
   text += describeEnd(explainer, place, biography.endsIn);
   text += describeSource(biography) + describeHistory(explainer, biography.history);
   for (const ConstraintChain& chain : biography.layouts) text += describeChain(explainer, chain);
@@ -180,15 +210,18 @@ std::string asText(const Explainer& explainer, const FusionAnswer& answer) {
   std::string heading;
   for (const Reason& reason : answer.reasons) {
     const Rule& rule = *reason.decision.rule;
-    const bool isOverview = rule.id.starts_with("explain.");
-    const std::string next =
-        isOverview ? "\n" : fmt::format("\n{}\n", label(explainer, reason.step));
+    const Authority authority = authorityOf(reason.decision);
+    const bool isOverview =
+        rule.id.starts_with("explain.") || (authority == Authority::Observed && !answer.fused());
+    const std::string next = isOverview ? "\n" : headingOf(explainer, reason);
     if (std::exchange(heading, next) != next) text += next;
-    const bool isRefusal = rule.kind == Rule::Legality || rule.kind == Rule::Profit;
+    const bool isRefusal = authority == Authority::Hloscope &&
+                           (rule.kind == Rule::Legality || rule.kind == Rule::Profit);
     text +=
         wrapped(fmt::format("{} [{}{}{}]", steps[reason.step]->describe(reason.decision), rule.id,
                             isRefusal ? ", " : "", isRefusal ? spelling(rule.kind) : ""),
-                isOverview ? 0 : 2);
+                isOverview ? 0 : 2, authority == Authority::Xla ? SIZE_MAX : kWidth);
+    if (authority == Authority::Xla) text += fileLine(fileOf(reason.decision), 4);
   }
   return text + suggestFlag(explainer, answer) + footer(explainer);
 }
@@ -197,7 +230,9 @@ std::string asText(const Explainer& explainer, const LineAnswer& answer) {
   const std::string where = label(explainer, answer.step);
   const std::string_view preposition = answer.step == 0 ? "in" : "after";
   if (answer.instructions.empty())
-    return fmt::format("Nothing {} {} is from {}.\n", preposition, where, answer.line);
+    return fmt::format(
+        "Nothing {} {} is from {}.\n{}", preposition, where, answer.line,
+        answer.inInput || answer.step == 0 ? "" : "That line is not in the input HLO.\n");
   std::string text = fmt::format("From {}, {} {}:\n", answer.line, preposition, where);
   const Module& module = *explainer.steps()[answer.step]->module;
   for (const InstrId id : answer.instructions)

@@ -1,101 +1,30 @@
 #include <algorithm>
 
 #include "app/commands/commands.h"
+#include "app/commands/diff_report.h"
 #include "app/commands/input.h"
-#include "app/commands/json.h"
-#include "app/commands/metrics.h"
 #include "core/analysis/aliasing.h"
-#include "core/text/printer.h"
 #include "core/timeline/matching.h"
+#include "core/xla_dump/lineage.h"
 
 namespace hloscope {
 namespace {
 
-struct Comparison {
-  ModulePtr before, after;
-  ModuleDiff diff;
-  std::vector<std::string> others;  // differences that are no instruction's
-  std::vector<Metric> metrics;      // none unless both are verified
-  std::vector<std::string> failures;
-};
-
-std::vector<std::string_view> kindsOf(const InstructionChange& change) {
-  std::vector<std::string_view> kinds(change.kinds.size());
-  std::ranges::transform(change.kinds, kinds.begin(),
-                         [](ChangeKind kind) { return spelling(kind); });
-  return kinds;
-}
-
-std::string asJson(const Comparison& compared) {
-  const Module &before = *compared.before, &after = *compared.after;
-  Json added = Json::array(), removed = Json::array(), changed = Json::array();
-  Json metrics = Json::object();
-  for (const InstrId id : compared.diff.added) added.push_back(after[id].name);
-  for (const InstrId id : compared.diff.removed) removed.push_back(before[id].name);
-  for (const InstructionChange& change : compared.diff.changed)
-    changed.push_back({{"before", before[change.before].name},
-                       {"after", after[change.after].name},
-                       {"kinds", kindsOf(change)}});
-  for (const Metric& metric : compared.metrics) {
-    const auto number = [&](double value) {
-      return metric.unit == Metric::Unit::Micros ? Json(value) : Json(static_cast<uint64_t>(value));
-    };
-    metrics[std::string(metric.name)] = {{"before", number(metric.before)},
-                                         {"after", number(metric.after)}};
-  }
-  return dump({{"added", std::move(added)},
-               {"removed", std::move(removed)},
-               {"changed", std::move(changed)},
-               {"others", compared.others},
-               {"metrics", std::move(metrics)},
-               {"failures", compared.failures}}) +
-         '\n';
-}
-
-std::string lineOf(std::string_view mark, const Module& module, InstrId id) {
-  const CompId parent = module[id].parent;
-  return fmt::format(
-      "{} {}{}\n", mark,
-      printInstruction(module, module[id], {.metadata = false, .maxConstantElements = 8}),
-      parent == module.header.entry ? "" : "  // in " + module[parent].name);
-}
-
-std::string asText(const Comparison& compared, const Device& device) {
-  const Module &before = *compared.before, &after = *compared.after;
-  const ModuleDiff& diff = compared.diff;
-  std::string text;
-  for (const InstrId id : diff.removed) text += lineOf("-", before, id);
-  for (const InstrId id : diff.added) text += lineOf("+", after, id);
-  for (const InstructionChange& change : diff.changed) {
-    text += fmt::format("~ {}: {}\n", after[change.after].name, fmt::join(kindsOf(change), ", "));
-    if (change.kinds != std::vector{ChangeKind::Body})
-      text += lineOf("    was", before, change.before) + lineOf("    now", after, change.after);
-  }
-  for (const std::string& other : compared.others) text += fmt::format("~ {}\n", other);
-  text += diff.empty() ? "No instruction changed.\n"
-                       : fmt::format("\n{} added, {} removed, {} changed.\n", diff.added.size(),
-                                     diff.removed.size(), diff.changed.size());
-  for (const Metric& metric : compared.metrics) {
-    text += fmt::format("  {:<23}{:>11} -> {:>11}", metric.label, metric.format(metric.before),
-                        metric.format(metric.after));
-    if (metric.before > 0 && metric.format(metric.before) != metric.format(metric.after))
-      text += fmt::format("  {:+.1f}%", 100 * (metric.after / metric.before - 1));
-    text += '\n';
-  }
-  return compared.metrics.empty() ? text
-                                  : text + fmt::format("Estimates are for {}.\n", device.name);
-}
-
-std::vector<std::string> findFailures(const Comparison& compared,
-                                      const std::vector<Limit>& limits) {
+Result<std::vector<std::string>> findFailures(const DiffReport& report,
+                                              const std::vector<Limit>& limits) {
   std::vector<std::string> failures;
   for (const Limit& limit : limits) {
-    if (limit.metric == kAnyChange && !(compared.diff.empty() && compared.others.empty()))
-      failures.emplace_back("the modules differ");
-    for (const Metric& metric : compared.metrics)
-      if (limit.isBrokenBy(metric))
-        failures.push_back(fmt::format("{} grew from {} to {}", metric.name,
-                                       metric.format(metric.before), metric.format(metric.after)));
+    const Metric* metric = limit.find(report.metrics);
+    if (limit.metric == kAnyChange) {
+      if (!report.diff.empty() || !report.others.empty())
+        failures.emplace_back("the modules differ");
+    } else if (metric == nullptr) {
+      return fail("cannot tell whether {} grew: a module is ill-typed", limit.word);
+    } else if (limit.isBrokenBy(*metric)) {
+      failures.push_back(fmt::format("{} grew from {} to {}", metric->name,
+                                     metric->format(metric->before),
+                                     metric->format(metric->after)));
+    }
   }
   return failures;
 }
@@ -124,43 +53,117 @@ std::vector<std::string> findOtherDifferences(const Module& before, const Module
   return others;
 }
 
-// `second` is null for one step of one module.
-Result<Comparison> compare(const ModulePtr& first, const ModulePtr& second,
-                           const DiffArguments& arguments) {
-  const StepPtr step = HLO_TRY(stepOf(first, arguments.step, arguments.pipeline));
-  if (!second)
-    return Comparison{step->before, step->module,
-                      diffModules(*step->before, *step->module, step->lineage)};
-  const ModulePtr after = HLO_TRY(stepOf(second, arguments.step, arguments.pipeline))->module;
-  Comparison compared{step->module, after, diffByStructure(*step->module, *after)};
-  compared.others = findOtherDifferences(*step->module, *after, compared.diff);
-  return compared;
+// To XLA a new name is a new instruction, unless the pass does nothing but rename.
+void separateRemade(const Step& step, DiffReport& report) {
+  ModuleDiff& diff = report.diff;
+  std::vector<bool> guessed(step.module->idLimit());
+  for (const InstrId id : step.guessed) guessed[indexOf(id)] = true;
+  for (const LineageLink& link : step.lineage)
+    if (link.from == diff.beforeOf(link.to) && !link.certain) guessed[indexOf(link.to)] = true;
+  std::erase_if(diff.changed, [&](const InstructionChange& change) {
+    if (xla::onlyRenames(step.pass) || change.kinds[0] != ChangeKind::Name) return false;
+    diff.removed.push_back(change.before);
+    diff.added.push_back(change.after);
+    report.links.push_back(
+        {change.before, change.after, LineageLink::Kind::Derived, !guessed[indexOf(change.after)]});
+    return true;
+  });
+  std::ranges::sort(diff.removed);
+  std::ranges::sort(diff.added);
+  for (const LineageLink& link : step.lineage)
+    if (link.from != diff.beforeOf(link.to)) report.links.push_back(link);
 }
 
-Status diff(const ModulePtr& first, const ModulePtr& second, const DiffArguments& arguments) {
+Result<DiffReport> compareStep(const Input& input, const DiffArguments& arguments) {
+  Timeline timeline(HLO_TRY(stepSourceOf(input, arguments.pipeline)));
+  const size_t index = HLO_TRY(timeline.findStep(*arguments.step));
+  const StepPtr step = timeline.step(index);
+  if (step->failure) return tl::unexpected(*step->failure);
+  DiffReport report{step->before, step->module,
+                    diffModules(*step->before, *step->module, step->lineage)};
+  if (!input.compilation) return report;
+  report.snapshot = step;
+  report.index = index;
+  separateRemade(*step, report);
+  for (const std::string& note : step->notes)
+    printWarning(arguments.path, fmt::format("step {}: {}", index, note));
+  return report;
+}
+
+DiffReport compareModules(const ModulePtr& before, const ModulePtr& after) {
+  DiffReport report{before, after, diffByStructure(*before, *after)};
+  report.others = findOtherDifferences(*before, *after, report.diff);
+  if (before->header.verified && after->header.verified)
+    report.kernels = xla::pairKernels(*before, *after);
+  return report;
+}
+
+// Steps are numbered anew in each compilation, so --step names one of the first.
+Result<DiffReport> compareDumps(const Input& first, const Input& second,
+                                const DiffArguments& arguments) {
+  Timeline timeline(HLO_TRY(stepSourceOf(first, arguments.pipeline)));
+  DumpsReport dumps{.before = timeline.allSteps(),
+                    .after = Timeline(xla::makeStepSource(second.compilation)).allSteps()};
+  const size_t index = HLO_TRY(timeline.findStep(arguments.step.value_or("last")));
+  DiffReport report =
+      compareModules(dumps.before[index]->module,
+                     dumps.after[xla::alignedStep(dumps.before, index, dumps.after)]->module);
+  dumps.diff = xla::compareCompilations({dumps.before, first.compilation.get()},
+                                        {dumps.after, second.compilation.get()});
+  for (const std::string& problem : dumps.diff.problems) printWarning("hloscope", problem);
+  if (index + 1 == dumps.before.size())
+    report.metrics = compareTotals(dumps.diff.before, dumps.diff.after);
+  report.dumps = std::move(dumps);
+  return report;
+}
+
+Result<ModulePtr> moduleToCompare(const Input& input, const DiffArguments& arguments) {
+  if (!arguments.step) return input.module;
+  if (input.compilation)
+    return fail(
+        "--step cannot name both a step of XLA's and one of hloscope's; give two dumps, "
+        "or two modules");
+  return HLO_TRY(stepOf(input.module, arguments.step, arguments.pipeline))->module;
+}
+
+Result<DiffReport> compare(const Input& first, const std::optional<Input>& second,
+                           const DiffArguments& arguments) {
+  if (!second) return compareStep(first, arguments);
+  if (first.compilation && second->compilation) return compareDumps(first, *second, arguments);
+  const ModulePtr before = HLO_TRY(moduleToCompare(first, arguments));
+  return compareModules(before, HLO_TRY(moduleToCompare(*second, arguments)));
+}
+
+Status diff(const Input& first, const std::optional<Input>& second,
+            const DiffArguments& arguments) {
   const Device device = HLO_TRY(findDevice(arguments.pipeline.device));
-  Comparison compared = HLO_TRY(compare(first, second, arguments));
-  if (compared.before->header.verified && compared.after->header.verified)
-    compared.metrics = compareMetrics(*compared.before, *compared.after, device);
+  DiffReport report = HLO_TRY(compare(first, second, arguments));
+  if (report.before->header.verified && report.after->header.verified) {
+    const std::vector<Metric> ours = compareMetrics(*report.before, *report.after, device);
+    report.metrics.insert(report.metrics.end(), ours.begin(), ours.end());
+  }
   if (arguments.failOn)
-    compared.failures = findFailures(compared, HLO_TRY(parseLimits(*arguments.failOn)));
-  HLO_CHECK(writeOutput("", arguments.json ? asJson(compared) : asText(compared, device)));
-  if (!compared.failures.empty()) return fail("{}", fmt::join(compared.failures, "; "));
+    report.failures = HLO_TRY(findFailures(report, HLO_TRY(parseLimits(*arguments.failOn))));
+  HLO_CHECK(writeOutput("", arguments.json ? asJson(report) : asText(report, device)));
+  if (!report.failures.empty()) return fail("{}", fmt::join(report.failures, "; "));
   return {};
 }
 
 }  // namespace
 
 int diffCommand(const DiffArguments& arguments) {
-  const Accept accept = arguments.step || arguments.failOn ? Accept::Verified : Accept::Any;
-  const ModulePtr first = openModule(arguments, accept);
+  const auto open = [&](const std::string& path) {
+    const bool needsTypes = !xla::isDump(path) && (arguments.step || arguments.failOn);
+    return openInput({path, arguments.module}, needsTypes ? Accept::Verified : Accept::Any);
+  };
+  const std::optional<Input> first = open(arguments.path);
   if (!first) return kExitBadInput;
-  ModulePtr second;
+  std::optional<Input> second;
   if (arguments.otherPath) {
-    second = openModule({*arguments.otherPath, arguments.module}, accept);
+    second = open(*arguments.otherPath);
     if (!second) return kExitBadInput;
   }
-  const Status done = diff(first, second, arguments);
+  const Status done = diff(*first, second, arguments);
   return done ? kExitDone : reportError(arguments.otherPath.value_or(arguments.path), done.error());
 }
 

@@ -1,6 +1,7 @@
 #include "app/commands/answers.h"
 #include "app/commands/commands.h"
 #include "app/commands/input.h"
+#include "core/xla_dump/explainer.h"
 #include "passes/explainer.h"
 
 namespace hloscope {
@@ -9,9 +10,12 @@ namespace {
 Result<LineAnswer> answerForLine(const Explainer& explainer, const std::string& place,
                                  size_t step) {
   const size_t colon = place.rfind(':');
-  return LineAnswer{place, step,
-                    HLO_TRY(explainer.madeFrom(place.substr(0, colon),
-                                               std::stoll(place.substr(colon + 1)), step))};
+  const auto madeAt = [&](size_t index) {
+    return explainer.madeFrom(place.substr(0, colon), std::stoll(place.substr(colon + 1)), index);
+  };
+  LineAnswer answer{place, step, HLO_TRY(madeAt(step))};
+  answer.inInput = !answer.instructions.empty() || !HLO_TRY(madeAt(0)).empty();
+  return answer;
 }
 
 // A pass may give a new instruction the name of one that has gone.
@@ -36,8 +40,9 @@ Result<std::string> answer(const Explainer& explainer, const ExplainArguments& a
   };
   if (arguments.line) {
     // A scheduled module has its kernels already, and `run` leaves it as it is too.
-    const bool asGiven =
-        explainer.steps()[0]->module->header.scheduled && !arguments.pipeline.passes;
+    const bool asGiven = explainer.origin() == Origin::Hloscope &&
+                         explainer.steps()[0]->module->header.scheduled &&
+                         !arguments.pipeline.passes;
     return format(HLO_TRY(answerForLine(
         explainer, *arguments.line, step.value_or(asGiven ? 0 : explainer.steps().size() - 1))));
   }
@@ -48,12 +53,22 @@ Result<std::string> answer(const Explainer& explainer, const ExplainArguments& a
   return format(explainer.explain(first, second));
 }
 
-Status explain(ModulePtr module, const ExplainArguments& arguments) {
-  PipelineOptions options = HLO_TRY(pipelineOptions(arguments.pipeline));
-  Timeline timeline(HLO_TRY(makePipeline(std::move(module), std::move(options))));
+// An answer that rests on a damaged snapshot has to say so.
+void printNotes(const Input& input, const std::vector<StepPtr>& steps) {
+  for (size_t index = 0; index < steps.size(); ++index)
+    for (const std::string& note : steps[index]->notes)
+      if (!steps[index]->changed())
+        printWarning(input.compilation->dumpPath, fmt::format("step {}: {}", index, note));
+}
+
+Status explain(const Input& input, const ExplainArguments& arguments) {
+  Timeline timeline(HLO_TRY(stepSourceOf(input, arguments.pipeline)));
   std::optional<size_t> step;
   if (arguments.step) step = HLO_TRY(timeline.findStep(*arguments.step));
-  const std::unique_ptr<Explainer> explainer = makeExplainer(timeline.allSteps());
+  const std::unique_ptr<Explainer> explainer =
+      input.compilation ? xla::makeExplainer(timeline.allSteps(), input.compilation)
+                        : makeExplainer(timeline.allSteps());
+  printNotes(input, explainer->steps());
   // The steps before a failed pass still have their answers.
   HLO_CHECK(writeOutput("", HLO_TRY(answer(*explainer, arguments, step))));
   if (const std::optional<Error>& failure = explainer->steps().back()->failure)
@@ -64,9 +79,10 @@ Status explain(ModulePtr module, const ExplainArguments& arguments) {
 }  // namespace
 
 int explainCommand(const ExplainArguments& arguments) {
-  ModulePtr module = openModule(arguments);
-  if (!module) return kExitBadInput;
-  const Status done = explain(std::move(module), arguments);
+  const std::optional<Input> input =
+      openInput(arguments, xla::isDump(arguments.path) ? Accept::Any : Accept::Verified);
+  if (!input) return kExitBadInput;
+  const Status done = explain(*input, arguments);
   return done ? kExitDone : reportError(arguments.path, done.error());
 }
 

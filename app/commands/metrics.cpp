@@ -22,6 +22,7 @@ constexpr std::array kSpellings{Spelling{"instructions", "instructions"},
                                 Spelling{"kernels", "kernels"},
                                 Spelling{"launches", "kernels"},
                                 Spelling{"copies", "copies"},
+                                Spelling{"products", "products"},
                                 Spelling{"traffic", "traffic"},
                                 Spelling{"peak", "peak"},
                                 Spelling{"memory", "peak"},
@@ -39,6 +40,11 @@ double countCopies(const Module& module) {
   return copies;
 }
 
+double countProducts(const Module& module) {
+  return std::ranges::count_if(findLaunches(module),
+                               [&](InstrId id) { return xla::isMatrixProduct(module, id); });
+}
+
 Result<Limit> parseLimit(std::string_view text) {
   const std::string_view word = text.substr(0, text.find('='));
   const auto known = std::ranges::find(kSpellings, word, &Spelling::word);
@@ -48,7 +54,7 @@ Result<Limit> parseLimit(std::string_view text) {
     return fail("there is no metric called '{}'; the metrics, nearest first, are: {}", word,
                 fmt::join(nearestNames(word, words, words.size()), ", "));
   }
-  Limit limit{known->metric, 0, text.ends_with('%')};
+  Limit limit{known->word, known->metric, 0, text.ends_with('%')};
   if (word == text) return limit;
   const char* end = text.data() + text.size() - (limit.inPercent ? 1 : 0);
   const auto parsed = std::from_chars(text.data() + word.size() + 1, end, limit.allowed);
@@ -76,15 +82,35 @@ std::vector<Metric> compareMetrics(const Module& before, const Module& after,
   return {metric("instructions", "instructions", Unit::Count, &ModuleSummary::instructions),
           metric("kernels", "kernels", Unit::Count, &ModuleSummary::kernels),
           {"copies", "copies and transposes", Unit::Count, countCopies(before), countCopies(after)},
+          {"products", "matrix products", Unit::Count, countProducts(before), countProducts(after)},
           metric("traffic", "traffic (estimated)", Unit::Bytes, &ModuleSummary::trafficBytes),
           metric("peak", "peak of the schedule", Unit::Bytes, &ModuleSummary::peakBytes),
           metric("time", "time (estimated)", Unit::Micros, &ModuleSummary::estimateUs)};
 }
 
+std::vector<Metric> compareTotals(const xla::Totals& before, const xla::Totals& after) {
+  std::vector<Metric> metrics;
+  const auto add = [&](std::string_view name, std::string_view label, Unit unit, auto field) {
+    if (before.*field && after.*field)
+      metrics.push_back({name, label, unit, static_cast<double>(*(before.*field)),
+                         static_cast<double>(*(after.*field))});
+  };
+  add("launches", "launches (XLA)", Unit::Count, &xla::Totals::launches);
+  add("memcpys", "copy thunks (XLA)", Unit::Count, &xla::Totals::copies);
+  add("memory", "memory allocated (XLA)", Unit::Bytes, &xla::Totals::allocatedBytes);
+  return metrics;
+}
+
+const Metric* Limit::find(const std::vector<Metric>& metrics) const {
+  for (const std::string_view name : {word, metric})
+    if (const auto found = std::ranges::find(metrics, name, &Metric::name); found != metrics.end())
+      return &*found;
+  return nullptr;
+}
+
 bool Limit::isBrokenBy(const Metric& measured) const {
   const double most = measured.before + (inPercent ? measured.before * allowed / 100 : allowed);
-  return measured.name == metric &&
-         measured.after > most * (measured.unit == Unit::Micros ? 1 + kRounding : 1);
+  return measured.after > most * (measured.unit == Unit::Micros ? 1 + kRounding : 1);
 }
 
 Result<std::vector<Limit>> parseLimits(std::string_view list) {

@@ -6,6 +6,7 @@
 
 #include "core/analysis/device.h"
 #include "core/ir/module.h"
+#include "core/xla_dump/compare.h"
 
 // The figures by which `diff` compares two modules.
 
@@ -21,13 +22,17 @@ struct Metric {
 };
 
 std::vector<Metric> compareMetrics(const Module& before, const Module& after, const Device& device);
+// Those of XLA's own figures that both dumps have.
+std::vector<Metric> compareTotals(const xla::Totals& before, const xla::Totals& after);
 
 // How far a metric may grow.
 struct Limit {
-  std::string_view metric;  // or kAnyChange
+  std::string_view word;    // as typed. If XLA's figures are at hand, one may go by this name
+  std::string_view metric;  // otherwise this one; or kAnyChange
   double allowed = 0;
   bool inPercent = false;
 
+  const Metric* find(const std::vector<Metric>& metrics) const;
   bool isBrokenBy(const Metric& measured) const;
 };
 

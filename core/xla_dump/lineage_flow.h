@@ -40,6 +40,9 @@ class Flow {
   std::span<const NodeId> inputs(NodeId node) const {
     return std::span(inputs_).subspan(nodes_[node].firstInput, nodes_[node].inputCount);
   }
+  std::span<const NodeId> operands(NodeId node) const {
+    return inputs(node).first(isPlumbing(node) ? 0 : nodes_[node].instruction->operands.size());
+  }
   // The body of a shared computation has nodes for each call. These stand for its instructions.
   NodeId first(InstrId id) const { return first_[indexOf(id)]; }
   bool isFirst(NodeId node) const { return first(nodes_[node].instruction->id) == node; }

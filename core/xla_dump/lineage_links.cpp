@@ -28,8 +28,7 @@ class Linker {
   }
 
   Descent run() {
-    for (NodeId node = 0; node < b_.size(); ++node)
-      if (b_.isPlumbing(node) && isHolder(is(node)) && !match_.origins[node]) tieHolder(node);
+    tieHolders();
     tieElementsAndParameters();
     handOnIds();
     linkOrigins();
@@ -46,22 +45,38 @@ class Linker {
     return b_.isFirst(node) && namesakes_.befores[indexOf(is(node).id)] == InstrId::None;
   }
 
-  // A fusion comes from whatever gave its first result.
-  void tieHolder(NodeId node) {
+  // Nested calls may all give one value, and then they pair up from the inside out.
+  void tieHolders() {
+    std::map<std::pair<Op, NodeId>, std::vector<NodeId>> open;
+    for (NodeId old = a_.size(); old-- > 0;)
+      if (a_.isPlumbing(old) && isHolder(was(old)) && isGone(old))
+        open[{was(old).op, a_[old].source}].push_back(old);
+    for (NodeId node = 0; node < b_.size(); ++node) {
+      if (!b_.isPlumbing(node) || !isHolder(is(node)) || match_.origins[node]) continue;
+      const Tie value = match_.origins[b_[node].source];
+      if (const auto found = open.find({is(node).op, value.node}); found != open.end()) {
+        std::vector<NodeId>& alike = found->second;
+        match_.origins[node] = {alike.back(), value.certain, true};
+        if (alike.size() > 1) alike.pop_back();
+      } else {
+        tieByResult(node);
+      }
+    }
+  }
+
+  // A new fusion comes from whatever gave its first result.
+  void tieByResult(NodeId node) {
     const NodeId root = b_[node].source;
     const bool several = is(root).op == Op::Tuple && b_[root].inputCount > 0;
-    const Tie result = match_.origins[several ? b_.inputs(root)[0] : root];
-    if (!result) return;
-    NodeId old = result.node;
-    for (NodeId inner = b_[root].holder; inner != kNoNode && inner != node;
-         inner = b_[inner].holder)
-      if (a_[old].holder != kNoNode) old = a_[old].holder;
-    const NodeId holder = a_[old].holder;
+    const NodeId first = several ? b_.inputs(root)[0] : root;
+    const Tie result = match_.origins[first];
+    if (!result || b_[first].holder == kNoNode) return;
+    const NodeId holder = a_[result.node].holder;
     if (holder != kNoNode && was(holder).op == is(node).op)
-      match_.origins[node] = {holder, result.certain && was(holder).shape == is(node).shape,
+      match_.origins[node] = {holder, result.certain && b_[first].holder == node,
                               givesResult(holder, result.node)};
     else
-      match_.origins[node] = {old, result.certain, false};
+      match_.origins[node] = {result.node, result.certain, false};
   }
 
   bool givesResult(NodeId holder, NodeId old) const {
@@ -82,12 +97,21 @@ class Linker {
       const Tie value = match_.origins[b_[node].source];
       const Tie holder = isParameter ? match_.origins[b_[node].holder] : Tie{kNoNode, true, true};
       const auto found = open.find({holder.node, value.node});
+      if (!isParameter && found == open.end() && value) tieToFusion(node, value);
       if (!holder.same || found == open.end()) continue;
       std::vector<NodeId>& alike = found->second;
       // Several may read one value, and a pass may drop them and make others.
       match_.origins[node] = {alike.back(), false, true};
       if (alike.size() > 1) alike.pop_back();
     }
+  }
+
+  // When fusions merge, an element of the whole takes the place of each.
+  void tieToFusion(NodeId element, Tie value) {
+    const NodeId fusion = a_[value.node].holder;
+    if (fusion != kNoNode && was(fusion).op == Op::Fusion && a_[fusion].source == value.node &&
+        b_[element].holder == kNoNode)
+      match_.origins[element] = {fusion, value.certain, false};
   }
 
   // Of several clones, one takes the id.
@@ -143,7 +167,9 @@ class Linker {
       if (was(old).op == Op::Call || was(old).op == Op::GetTupleElement)
         if (const NodeId source = a_[old].source; source != old)
           heir = heirs_[source] ? heirs_[source] : match_.standIns[source];
-      if (heir) link(old, heir.node, Kind::Replaced, heir.certain);
+      // The users of an element that went into a fusion have gone with it.
+      if (heir && (!a_.isPlumbing(old) || b_[heir.node].holder == kNoNode))
+        link(old, heir.node, Kind::Replaced, heir.certain);
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include "core/ir/hashing.h"
 #include "core/ir/name_table.h"
+#include "core/xla_dump/lineage_evidence.h"
 
 // Two sweeps. The first goes from parameters to results and hashes what each new node computes;
 // a namesake takes the hashes that it had, so one rewrite does not hide everything after it. The
@@ -48,22 +49,6 @@ class Index {
   std::vector<Entry> entries_;
 };
 
-// Why a node before is a candidate, from the weakest reason to the strongest.
-enum class Lead : uint8_t {
-  Index,
-  Nearby,   // another input of a user's origin, or what a retired one read
-  Rewrite,  // a user was made from it, so this may be a part of the same rewrite
-  Behind,   // in its place, but for reshapes and copies in between
-  InPlace,  // a user's origin read it where the user reads this
-};
-
-struct Candidate {
-  NodeId node;
-  Lead lead;
-  bool certain = false;  // the user's own tie is
-  int score = 0;
-};
-
 class Matcher {
  public:
   Matcher(FlowMatch& match, const Namesakes& namesakes)
@@ -95,7 +80,8 @@ class Matcher {
       }
       const NodeId kept = b_.first(heir);
       match_.origins[kept] = {node, true, true};
-      match_.retired[node] = a_[node].live && !b_[kept].live && was(node).op != Op::Tuple;
+      match_.retired[node] =
+          a_[node].live && !b_[b_[kept].source].live && was(node).op != Op::Tuple;
     }
   }
 
@@ -111,8 +97,10 @@ class Matcher {
       if (!a_.onlyMoves(node)) byWork_.add(a_[node].work, node, isRetired(node));
       if (isRetired(node) && !placeOf(was(node)).empty())
         byPlace_.add(placeKey(was(node)), node, true);
+      if (isRetired(node) && facts(was(node).op).kind == OpKind::Contraction)
+        for (const NodeId factor : a_.operands(node)) byFactor_.add(a_[factor].work, node, true);
     }
-    for (Index* index : {&byValue_, &byWork_, &byPlace_}) index->finish();
+    for (Index* index : {&byValue_, &byWork_, &byPlace_, &byFactor_}) index->finish();
   }
 
   void hashAfter() {
@@ -148,14 +136,19 @@ class Matcher {
     }
   }
 
+  void noteStandIn(NodeId old, NodeId now, bool certain) {
+    if (isRetired(old) && !match_.standIns[old] && compatible(was(old).shape, is(now).shape))
+      match_.standIns[old] = {now, certain, a_[old].value == b_[now].value};
+  }
+
   // `now` is read where `old` was.
   void follow(NodeId old, NodeId now, bool certain) {
     propose(now, {old, Lead::InPlace, certain});
-    if (isRetired(old) && !match_.standIns[old] && compatible(was(old).shape, is(now).shape))
-      match_.standIns[old] = {now, certain, a_[old].value == b_[now].value};
+    noteStandIn(old, now, certain);
     for (int hop = 0; hop < kLongestDetour && b_.onlyMoves(now); ++hop) now = b_.inputs(now)[0];
     for (int hop = 0; hop < kLongestDetour && a_.onlyMoves(old); ++hop) old = a_.inputs(old)[0];
     propose(now, {old, Lead::Behind, certain});
+    noteStandIn(old, now, false);
   }
 
   void proposeToInputs(NodeId node) {
@@ -171,11 +164,12 @@ class Matcher {
                          (a_[old[0]].work == b_[now[1]].work || a_[old[1]].work == b_[now[0]].work);
     for (size_t slot = 0; slot < now.size(); ++slot) {
       if (alike) follow(old[swapped ? 1 - slot : slot], now[slot], tie.certain && !swapped);
-      if (match_.origins[now[slot]]) continue;
-      if (isRetired(tie.node) && a_[tie.node].value != b_[node].value)
+      if (match_.origins[now[slot]] || slot >= is(node).operands.size()) continue;
+      if (isRetired(tie.node) && a_[tie.node].value != b_[node].value &&
+          was(tie.node).op != Op::Tuple)
         propose(now[slot], {tie.node, Lead::Rewrite});
       if (!alike && old.size() <= kMostProposals)
-        for (const NodeId input : old) propose(now[slot], {input, Lead::Nearby});
+        for (const NodeId input : a_.operands(tie.node)) propose(now[slot], {input, Lead::Nearby});
     }
   }
 
@@ -184,7 +178,7 @@ class Matcher {
     const auto found = proposals_.find(node);
     if (found == proposals_.end()) return;
     const std::vector<Candidate> list = std::move(found->second);
-    for (const NodeId input : b_.inputs(node))
+    for (const NodeId input : b_.operands(node))
       for (const Candidate& each : list) propose(input, {each.node, Lead::Nearby});
   }
 
@@ -196,80 +190,50 @@ class Matcher {
     for (size_t at = 0; at < list.size() && list.size() < 2 * kMostProposals; ++at)
       if (const NodeId old = list[at].node;
           isRetired(old) && a_[old].value != b_[node].value && a_[old].inputCount <= kMostFromIndex)
-        for (const NodeId input : a_.inputs(old))
+        for (const NodeId input : a_.operands(old))
           if (isRetired(input)) add(input, Lead::Nearby);
-    for (const auto found : {byValue_.find(b_[node].value), byWork_.find(b_[node].work),
-                             byPlace_.find(placeKey(is(node)))})
+    const auto addAll = [&](std::span<const Index::Entry> found) {
       for (const Index::Entry& entry : found.first(std::min(found.size(), kMostFromIndex)))
         add(entry.node, Lead::Index);
+    };
+    addAll(byValue_.find(b_[node].value));
+    addAll(byWork_.find(b_[node].work));
+    addAll(byPlace_.find(placeKey(is(node))));
+    if (is(node).op == Op::CustomCall && b_.operands(node).size() >= 2)
+      for (const NodeId factor : b_.operands(node).first(2))
+        addAll(byFactor_.find(b_[factor].work));
     return list;
   }
 
-  struct Likeness {
-    bool opcode, value, work, place, otherPlace;
-  };
-
-  Likeness compare(NodeId old, NodeId node) const {
-    const std::string_view from = placeOf(was(old)), to = placeOf(is(node));
-    const bool opcode = was(old).opcode() == is(node).opcode();
-    const bool moves = b_.onlyMoves(node);
-    return {
-        .opcode = opcode,
-        .value = opcode && a_[old].value == b_[node].value,
-        .work = a_[old].work == b_[node].work && a_.onlyMoves(old) == moves && (opcode || moves),
-        .place = !to.empty() && from == to,
-        .otherPlace = !to.empty() && !from.empty() && from != to};
-  }
-
-  // Whether equal hashes mean little, as for one of the module's many zeros.
-  bool isCommonplace(NodeId node) const {
-    if (is(node).op == Op::Broadcast) node = b_.inputs(node)[0];
-    return is(node).op == Op::Constant || is(node).op == Op::Iota;
-  }
-
-  // The weights were settled against tests/core/xla_dump/scrambled.h. Zero rules it out.
-  int weigh(const Candidate& candidate, NodeId node) const {
-    const NodeId old = candidate.node;
-    const Likeness like = compare(old, node);
-    const bool placed = candidate.lead >= Lead::Behind;
-    // What goes on being used can only have been cloned.
-    if (!isRetired(old) && !(like.value && (placed || like.place))) return 0;
-    if (candidate.lead == Lead::Index && isCommonplace(node) && !like.place && b_[node].live)
-      return like.value ? 1 : 0;
-    if (candidate.lead <= Lead::Nearby && !like.work && !like.place && !like.opcode) return 0;
-    constexpr std::array kForLead{0, 2, 6, 7, 8};
-    return 8 + kForLead[static_cast<size_t>(candidate.lead)] + (like.value ? 6 : 0) +
-           (like.work ? 10 : 0) + (like.opcode ? 3 : 0) + (like.place ? 7 : 0) -
-           (like.otherPlace ? 3 : 0) + (isRetired(old) ? 1 : 0) +
-           (stemOf(was(old).name) == stemOf(is(node).name) ? 1 : 0) +
-           (was(old).shape.dims == is(node).shape.dims ? 1 : 0);
-  }
-
   bool isCertain(const Candidate& best, std::span<const Candidate> all, NodeId node) const {
-    const Likeness like = compare(best.node, node);
-    if (!like.work || unproven_[node] || (!like.value && (like.otherPlace || b_.onlyMoves(node))))
+    const Likeness like = compare(match_, best.node, node);
+    if (!like.work || unproven_[node] || is(node).op == Op::GetTupleElement ||
+        (!like.value && (like.otherPlace || b_.onlyMoves(node))))
       return false;
     if (best.lead >= Lead::Behind && best.certain)
       return std::ranges::none_of(all, [&](const Candidate& rival) {
         return rival.node != best.node && rival.lead >= Lead::Behind && rival.score > 0 &&
                a_[rival.node].work == a_[best.node].work && rival.score >= best.score - 2;
       });
-    return !isCommonplace(node) && like.value && byValue_.find(b_[node].value).size() == 1;
+    return !isCommonplace(b_, node) && like.value && byValue_.find(b_[node].value).size() == 1;
   }
 
   void decide(NodeId node) {
     std::vector<Candidate> list = candidatesOf(node);
-    for (Candidate& each : list) each.score = weigh(each, node);
+    for (Candidate& each : list) each.score = weigh(match_, each, node);
+    const auto home = homes_.find(is(node).parent);
     const auto best = std::ranges::max_element(list, {}, [&](const Candidate& each) {
-      return std::pair(each.score, !claimed_[each.node]);
+      return std::tuple(each.score, home != homes_.end() && home->second == was(each.node).parent,
+                        !claimed_[each.node]);
     });
     if (best == list.end() || best->score == 0) return;
-    const Likeness like = compare(best->node, node);
+    const Likeness like = compare(match_, best->node, node);
     const bool same =
         like.opcode &&
         (like.work || (best->lead != Lead::Rewrite && !like.otherPlace) || like.place);
     match_.origins[node] = {best->node, isCertain(*best, list, node), same};
     claimed_[best->node] = true;
+    homes_.emplace(is(node).parent, was(best->node).parent);
     if (like.work || !like.opcode) return;
     // As when two multiplications of slices become slices of one multiplication.
     for (const Candidate& each : list)
@@ -293,28 +257,19 @@ class Matcher {
   void findAbsorbed() {
     std::vector<NodeId> calls(a_.size(), kNoNode);
     std::vector<bool> survives(a_.size());
-    for (NodeId node = 0; node < b_.size(); ++node) {
-      const Tie tie = match_.origins[node];
-      if (!tie) continue;
-      if (tie.same) survives[tie.node] = true;
-      NodeId call = node;
-      while (b_.onlyMoves(call) || (is(call).op == Op::GetTupleElement && !b_.isPlumbing(call)))
-        if (call = b_.inputs(call)[0]; match_.origins[call].same) break;
-      if (!tie.same && is(call).op == Op::CustomCall && !match_.origins[call].same)
-        calls[tie.node] = call;
-    }
-    for (NodeId old = a_.size(); old-- > 0;) {
-      if (const NodeId now = match_.standIns[old].node; now != kNoNode && calls[old] == kNoNode &&
-                                                        is(now).op == Op::CustomCall &&
-                                                        !match_.origins[now].same)
-        calls[old] = now;
-      if (calls[old] == kNoNode || !isRetired(old) || survives[old] || a_[old].inputCount == 0)
-        continue;
-      if (was(old).op != Op::Broadcast && !a_.onlyMoves(old) &&
-          match_.origins[calls[old]].node != old)
-        match_.merged.emplace_back(old, calls[old]);
-      for (const NodeId input : a_.inputs(old).first(was(old).operands.size()))
-        if (calls[input] == kNoNode) calls[input] = calls[old];
+    for (NodeId node = 0; node < b_.size(); ++node)
+      if (const Tie tie = match_.origins[node]; tie.same)
+        survives[tie.node] = true;
+      else if (tie && is(node).op == Op::CustomCall &&
+               facts(was(tie.node).op).kind == OpKind::Contraction)
+        calls[tie.node] = node;
+    for (NodeId old = 0; old < a_.size(); ++old) {
+      if (calls[old] != kNoNode || survives[old] || !isRetired(old)) continue;
+      // Of two products the later one takes the sum, with the earlier as its addend.
+      for (const NodeId input : a_.operands(old))
+        if (calls[input] != kNoNode && (calls[old] == kNoNode || calls[input] > calls[old]))
+          calls[old] = calls[input];
+      if (calls[old] != kNoNode && !a_.onlyMoves(old)) match_.merged.emplace_back(old, calls[old]);
     }
   }
 
@@ -323,7 +278,9 @@ class Matcher {
   Flow& b_;
   std::vector<bool> claimed_;
   std::vector<bool> unproven_ = std::vector<bool>(b_.size());
-  Index byValue_, byWork_, byPlace_;
+  Index byValue_, byWork_, byPlace_, byFactor_;
+  // For each computation after, the one that the first of its tied nodes came from.
+  std::unordered_map<CompId, CompId> homes_;
   std::unordered_map<NodeId, std::vector<Candidate>> proposals_;
 };
 

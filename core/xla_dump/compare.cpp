@@ -1,0 +1,123 @@
+#include "core/xla_dump/compare.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/timeline/matching.h"
+#include "core/xla_dump/buffers.h"
+#include "core/xla_dump/kernels.h"
+
+namespace hloscope::xla {
+namespace {
+
+// The name of a step that opens a pipeline depends on whether anything changed before it.
+std::string_view passOf(const Step& step) {
+  return step.pass == kSchedulingStep || step.pass == kUnlistedStep ? "pipeline-start"
+                                                                    : std::string_view(step.pass);
+}
+
+bool samePass(const StepPtr& a, const StepPtr& b) {
+  return passOf(*a) == passOf(*b) && a->pipeline == b->pipeline;
+}
+
+// A repeated flag has one entry for each value.
+using Options = std::map<std::string, std::string>;
+
+Options optionsOf(const Compilation& compilation, std::vector<std::string>& problems) {
+  Options options;
+  Result<std::vector<Option>> read = readOptions(compilation);
+  if (!read) problems.push_back(fmt::format("{}: {}", compilation.dumpPath, read.error().message));
+  for (const Option& option : read.value_or(std::vector<Option>())) {
+    if (option.name.starts_with("xla_dump_")) continue;
+    std::string& value = options[option.name];
+    (value += value.empty() ? "" : ",") += option.value;
+  }
+  return options;
+}
+
+void compareOptions(const Compilation& before, const Compilation& after, CompilationDiff& diff) {
+  std::map<std::string, OptionChange> all;
+  for (auto& [name, value] : optionsOf(before, diff.problems)) all[name].before = std::move(value);
+  for (auto& [name, value] : optionsOf(after, diff.problems)) all[name].after = std::move(value);
+  if (!diff.problems.empty()) return;
+  for (auto& [name, change] : all)
+    if (change.before != change.after) diff.options.push_back({name, change.before, change.after});
+}
+
+Totals totalsOf(const Compilation* compilation) {
+  if (compilation == nullptr) return {};
+  Totals totals{.allocatedBytes = readBuffers(*compilation).allocatedBytes};
+  if (const Kernels kernels = readKernels(*compilation); !kernels.file.empty()) {
+    totals.launches = kernels.launches();
+    totals.copies = std::ranges::count(kernels.thunks, "kCopy", &Thunk::kind);
+  }
+  return totals;
+}
+
+std::optional<size_t> findParting(const Course& before, const Course& after,
+                                  const std::vector<StepPair>& pairs) {
+  const Module *was = before.steps[0]->before.get(), *is = after.steps[0]->before.get();
+  for (size_t at = 0; at < pairs.size(); ++at) {
+    const Module* old = pairs[at].before ? before.steps[*pairs[at].before]->module.get() : was;
+    const Module* now = pairs[at].after ? after.steps[*pairs[at].after]->module.get() : is;
+    if (at > 0 && old == was && now == is) continue;
+    was = old;
+    is = now;
+    if (was != is &&
+        (was->instructionCount() != is->instructionCount() || !diffByStructure(*was, *is).empty()))
+      return at;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+// Quadratic in the number of steps that differ, of which XLA numbers at most 10,000.
+std::vector<StepPair> alignSteps(std::span<const StepPtr> before, std::span<const StepPtr> after) {
+  std::vector<StepPair> pairs;
+  const size_t common = std::ranges::mismatch(before, after, samePass).in1 - before.begin();
+  for (size_t index = 0; index < common; ++index) pairs.push_back({index, index});
+  const size_t rows = before.size() - common, columns = after.size() - common;
+  std::vector<uint16_t> lengths((rows + 1) * (columns + 1));
+  const auto longest = [&](size_t i, size_t j) -> uint16_t& {
+    return lengths[i * (columns + 1) + j];
+  };
+  const auto same = [&](size_t i, size_t j) {
+    return samePass(before[common + i], after[common + j]);
+  };
+  for (size_t i = rows; i-- > 0;)
+    for (size_t j = columns; j-- > 0;)
+      longest(i, j) =
+          same(i, j) ? longest(i + 1, j + 1) + 1 : std::max(longest(i + 1, j), longest(i, j + 1));
+  for (size_t i = 0, j = 0; i < rows || j < columns;) {
+    if (i < rows && j < columns && same(i, j))
+      pairs.push_back({common + i++, common + j++});
+    else if (j == columns || (i < rows && longest(i + 1, j) >= longest(i, j + 1)))
+      pairs.push_back({common + i++, std::nullopt});
+    else
+      pairs.push_back({std::nullopt, common + j++});
+  }
+  return pairs;
+}
+
+size_t alignedStep(std::span<const StepPtr> from, size_t index, std::span<const StepPtr> to) {
+  if (index + 1 == from.size()) return to.size() - 1;
+  size_t reached = 0;
+  for (const StepPair& pair : alignSteps(from, to)) {
+    reached = pair.after.value_or(reached);
+    if (pair.before == index) break;
+  }
+  return reached;
+}
+
+CompilationDiff compareCompilations(const Course& before, const Course& after) {
+  CompilationDiff diff{.steps = alignSteps(before.steps, after.steps),
+                       .before = totalsOf(before.compilation),
+                       .after = totalsOf(after.compilation)};
+  if (before.compilation != nullptr && after.compilation != nullptr)
+    compareOptions(*before.compilation, *after.compilation, diff);
+  diff.parting = findParting(before, after, diff.steps);
+  return diff;
+}
+
+}  // namespace hloscope::xla

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/xla_dump/compilation.h"
+
+// Two compilations side by side. Their names mean different things, so none is relied on.
+
+namespace hloscope::xla {
+
+struct KernelPair {
+  enum class Kind : uint8_t {
+    Same,     // the same operations on the same shapes
+    Changed,  // it gives the same results, or some of them, by other means
+    Removed,
+    Added,
+    Recomputed,  // added, to compute again what the program has computed before
+  };
+  Kind kind;
+  InstrId before = InstrId::None, after = InstrId::None;  // each in its own module
+  InstrId repeats = InstrId::None;  // if Recomputed: the earlier kernel after, where there is one
+};
+
+std::string_view spelling(KernelPair::Kind kind);  // "recomputed"
+
+// Every launch of two verified modules, paired by what it computes, then by structure and source.
+// In the order of the module after, with the removed ones at the end.
+std::vector<KernelPair> pairKernels(const Module& before, const Module& after);
+
+// Whether the launch multiplies matrices, in a library or in a fusion. Convolutions do not count.
+bool isMatrixProduct(const Module& module, InstrId launch);
+
+// A pass on both sides, or on one.
+struct StepPair {
+  std::optional<size_t> before, after;
+};
+
+// The longest alignment by pipeline and pass. Every step of both is in it, in order.
+std::vector<StepPair> alignSteps(std::span<const StepPtr> before, std::span<const StepPtr> after);
+
+// The step of `to` that has got as far as step `index` of `from`.
+size_t alignedStep(std::span<const StepPtr> from, size_t index, std::span<const StepPtr> to);
+
+struct OptionChange {
+  std::string name;
+  std::optional<std::string> before, after;  // unset where it has its default
+};
+
+// What XLA itself reports of one compilation. A dump may lack any of it.
+struct Totals {
+  std::optional<int64_t> launches, copies;  // among its thunks; a loop's body counts once
+  std::optional<int64_t> allocatedBytes;
+};
+
+// One side of a comparison. Without a compilation, the steps are ours.
+struct Course {
+  std::span<const StepPtr> steps;
+  const Compilation* compilation = nullptr;
+};
+
+struct CompilationDiff {
+  std::vector<OptionChange> options;  // by name, without those that only steer the dump
+  std::vector<std::string> problems;  // why options could not be compared
+  std::vector<StepPair> steps;
+  // The first of `steps` after which the graphs differ in more than names, order and metadata.
+  std::optional<size_t> parting;
+  Totals before, after;
+};
+
+CompilationDiff compareCompilations(const Course& before, const Course& after);
+
+}  // namespace hloscope::xla
