@@ -343,6 +343,14 @@ void addFlags(CLI::App& command, ExportArguments& arguments) {
       ->check(atLeast(0))
       ->needs(focus)
       ->type_name("N");
+  addChoice(command, "--color", arguments.color, {"op", "fusion", "layout", "bytes", "time"},
+            "What a graph's boxes are coloured by");
+  command
+      .add_flag("--only-changes", arguments.onlyChanges,
+                "Draw only what changed, and its neighbours")
+      ->excludes(focus);
+  command.add_flag("--overlay", arguments.overlay, "Draw a diff as one graph, not two");
+  command.add_flag("--overview", arguments.overview, "Draw a large graph as groups");
 }
 
 int captureAndShow(const CaptureArguments& arguments) {

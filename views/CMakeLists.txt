@@ -8,9 +8,14 @@ add_library(hloscope_views STATIC
             decisions/decision_model.cpp decisions/decision_view.cpp
             export/image_file.cpp export/picture.cpp
             fusions/fusion_sheet.cpp
-            graph/arrangement.cpp graph/graph_canvas.cpp graph/graph_view.cpp graph/graphviz.cpp
-            graph/layout_client.cpp graph/minimap.cpp graph/outline.cpp graph/scene.cpp
-            graph/scene_builder.cpp graph/scene_painter.cpp
+            graph/arrangement.cpp graph/canvas_camera.cpp graph/canvas_input.cpp
+            graph/correspondence.cpp graph/flow.cpp graph/graph_bars.cpp graph/graph_canvas.cpp
+            graph/graph_controls.cpp graph/graph_view.cpp graph/graphviz.cpp graph/grouping.cpp
+            graph/labels.cpp graph/layering.cpp graph/layout_client.cpp graph/legend.cpp
+            graph/minimap.cpp graph/narrowing.cpp graph/node_painter.cpp graph/placer.cpp
+            graph/repeats.cpp graph/routing.cpp graph/scene.cpp graph/scene_builder.cpp
+            graph/scene_painter.cpp graph/scopes.cpp graph/settling.cpp graph/shading.cpp
+            graph/transition.cpp graph/unfolding.cpp
             inspector/history.cpp inspector/inspection.cpp inspector/inspector.cpp
             kernels/kernel_model.cpp kernels/kernel_report.cpp kernels/kernel_sheet.cpp
             kernels/kernel_view.cpp

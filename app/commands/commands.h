@@ -143,6 +143,8 @@ struct ExportArguments : InputArguments {
   std::optional<std::string> step;
   std::string focus;
   int radius = 2;
+  std::string color = "op";  // op, fusion, layout, bytes or time
+  bool onlyChanges = false, overlay = false, overview = false;
 };
 int exportCommand(const ExportArguments& arguments);
 

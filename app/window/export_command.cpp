@@ -16,16 +16,17 @@ StepPtr wholePipeline(const std::vector<StepPtr>& steps) {
   return std::make_shared<const Step>(std::move(whole));
 }
 
-Result<views::ComparisonPtr> compareStep(ModulePtr module, const ExportArguments& arguments) {
-  const PipelineOptions options = HLO_TRY(pipelineOptions({}));
-  if (!module->header.verified)
-    return views::compare(inputStep(std::move(module)), 0, Origin::Hloscope, options.device);
-  Timeline timeline(HLO_TRY(makePipeline(std::move(module), options)));
+Result<views::ComparisonPtr> compareStep(const Input& input, const ExportArguments& arguments) {
+  const Device device = HLO_TRY(pipelineOptions({})).device;
+  if (!input.compilation && !input.module->header.verified)
+    return views::compare(inputStep(input.module), 0, Origin::Hloscope, device);
+  Timeline timeline(HLO_TRY(stepSourceOf(input, {})));
   const bool whole = !arguments.step && arguments.view == "diff";
-  const size_t index = HLO_TRY(timeline.findStep(arguments.step.value_or(whole ? "last" : "0")));
+  const size_t index = HLO_TRY(
+      timeline.findStep(arguments.step.value_or(whole || input.compilation ? "last" : "0")));
   const StepPtr step = whole ? wholePipeline(timeline.allSteps()) : timeline.step(index);
   if (step->failure) return tl::unexpected(*step->failure);
-  return views::compare(step, index, timeline.origin(), options.device);
+  return views::compare(step, index, timeline.origin(), device);
 }
 
 Result<InstrId> findFocus(const views::Comparison& comparison, std::string_view name) {
@@ -36,17 +37,40 @@ Result<InstrId> findFocus(const views::Comparison& comparison, std::string_view 
               comparison.step->pass);
 }
 
-Result<views::Picture> draw(ModulePtr module, const ExportArguments& arguments) {
-  views::PictureRequest request{.comparison = HLO_TRY(compareStep(std::move(module), arguments))};
+Result<views::Picture> draw(const Input& input, const ExportArguments& arguments) {
+  views::PictureRequest request{.comparison = HLO_TRY(compareStep(input, arguments))};
   if (arguments.view == "schedule") request.kind = views::PictureKind::Schedule;
   if (arguments.view == "timings") request.kind = views::PictureKind::Timings;
   if (arguments.view != "graph") request.sides = views::Sides::Both;
-  request.scene.radius = arguments.radius;
+  const auto& colors = views::kColoringNames;
+  request.scene = {.radius = arguments.radius,
+                   .onlyChanges = arguments.onlyChanges,
+                   .overlaid = arguments.overlay,
+                   .grouped = arguments.overview,
+                   .coloring = static_cast<views::Coloring>(
+                       std::ranges::find(colors, arguments.color) - colors.begin())};
   if (!arguments.focus.empty())
     request.scene.focus = {HLO_TRY(findFocus(*request.comparison, arguments.focus))};
   views::LayoutService service(QApplication::applicationFilePath());
   views::LayoutClient client(service, {});
   return views::composePicture(request, client);
+}
+
+// A flag that the chosen view would ignore.
+std::optional<std::string> misusedFlag(const ExportArguments& arguments) {
+  if (arguments.view == "diff") return std::nullopt;
+  if (arguments.overlay) return "--overlay needs --view diff";
+  if (arguments.view == "graph") {
+    if (arguments.onlyChanges && !arguments.step)
+      return "--only-changes needs --step or --view diff";
+    return std::nullopt;
+  }
+  if (!arguments.focus.empty()) return "--focus narrows only the views graph and diff";
+  for (const auto& [given, flag] : {std::pair(arguments.color != "op", "--color"),
+                                    {arguments.onlyChanges, "--only-changes"},
+                                    {arguments.overview, "--overview"}})
+    if (given) return fmt::format("{} is only for the views graph and diff", flag);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -56,17 +80,17 @@ int exportCommand(const ExportArguments& arguments) {
     reportError(arguments.output, format.error());
     return kExitUsage;
   }
-  if (!arguments.focus.empty() && arguments.view != "graph" && arguments.view != "diff") {
-    printDiagnostic("hloscope", {.message = "--focus narrows only the views graph and diff"});
+  if (const std::optional<std::string> misuse = misusedFlag(arguments)) {
+    printDiagnostic("hloscope", {.message = *misuse});
     return kExitUsage;
   }
   const bool asGiven = arguments.view == "graph" && !arguments.step;
-  ModulePtr module = openModule(arguments, asGiven ? Accept::Any : Accept::Verified);
-  if (!module) return kExitBadInput;
+  const std::optional<Input> input = openInput(arguments, asGiven ? Accept::Any : Accept::Verified);
+  if (!input) return kExitBadInput;
   const auto application = startApplication(Display::Offscreen);
   if (!application) return reportError("hloscope", application.error());
 
-  const Result<views::Picture> picture = draw(std::move(module), arguments);
+  const Result<views::Picture> picture = draw(*input, arguments);
   if (!picture) return reportError(arguments.path, picture.error());
   if (const Status saved = views::savePicture(*picture, arguments.output); !saved)
     return reportError(arguments.output, saved.error());

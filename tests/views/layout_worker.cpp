@@ -11,8 +11,7 @@ int main(int argc, char** argv) {
   for (std::string line; std::getline(std::cin, line);) {
     if (fault == "dies") return 3;
     if (fault == "babbles") std::cout << "nonsense\n" << std::flush;
-    if (fault == "hangs" || (fault == "hangs-on-large" && std::stoi(line) > 60))
-      std::this_thread::sleep_for(std::chrono::minutes(10));
+    if (fault == "hangs") std::this_thread::sleep_for(std::chrono::minutes(10));
     std::istringstream request(line);
     if (!hloscope::views::serveLayouts(request, std::cout)) return 1;
   }

@@ -17,7 +17,7 @@ Result<ScenePtr> sceneOf(const ComparisonPtr& comparison, const SceneOptions& op
                          const LayoutServicePtr& service = layoutService(),
                          const std::stop_token& stop = {}) {
   LayoutClient client(*service, stop);
-  return HLO_TRY(buildScenes(*comparison, Sides::After, options, client)).front();
+  return HLO_TRY(buildScenes({comparison, Sides::After, options}, client)).front();
 }
 
 const SceneNode& nodeNamed(const Scene& scene, std::string_view name) {
@@ -37,8 +37,8 @@ QString faultIn(const Scene& scene) {
   for (const SceneEdge& edge : scene.edges()) {
     const QRectF from = nodes[edge.from].box.adjusted(-2, -2, 2, 2);
     const QRectF to = nodes[edge.to].box.adjusted(-2, -2, 2, 2);
-    if (!edge.spline.empty() && (from.bottom() > to.top() || !from.contains(edge.spline.front()) ||
-                                 !to.contains(edge.spline.back())))
+    if (edge.routed && (from.bottom() > to.top() || !from.contains(edge.spline.front()) ||
+                        !to.contains(edge.spline.back())))
       return "edge to " + nodes[edge.to].lines[0].text;
   }
   return {};
@@ -115,14 +115,13 @@ class SceneTest : public QObject {
     };
     QVERIFY(messageFor(layoutService("dies")).contains("exited with status 3"));
     QVERIFY(messageFor(layoutService("babbles")).contains("cannot be read"));
-    QVERIFY(messageFor(layoutService("hangs", 50ms)).contains("deadline"));
     const QString missing = QString::fromStdString(programPath("no-such-worker"));
     QVERIFY(messageFor(std::make_shared<LayoutService>(missing)).contains("cannot start"));
   }
 
   void aMissedDeadlineFallsBackAndSaysSo() {
     const Result<ScenePtr> scene =
-        sceneOf(asGiven(parse(chainText(100))), {}, layoutService("hangs-on-large", 3s));
+        sceneOf(asGiven(parse(chainText(100))), {}, layoutService("hangs", 50ms));
     HLOSCOPE_VERIFY_OK(scene);
     QVERIFY((*scene)->note().contains("deadline"));
     QCOMPARE(faultIn(**scene), "");

@@ -48,26 +48,43 @@ Picture pictureOf(const QString& text, Face face, const QColor& ink, double heig
           }};
 }
 
+Picture pictureOf(const ScenePtr& scene) {
+  if (scene->nodes().empty())
+    return pictureOf(scene->note(), Face::Body, theme().muted, kCaptionHeight);
+  return {scene->bounds().size(), [scene](QPainter& painter, double scale) {
+            paintScene(painter, *scene, scene->bounds(), scale);
+          }};
+}
+
+Picture legendPicture(const ScenePtr& scene) {
+  const double width = scene->legend().width();
+  return {{width + 2 * kSheetMargin, kLegendHeight}, [=](QPainter& painter, double /*scale*/) {
+            scene->legend().paint(painter, {kSheetMargin, 0, width, kLegendHeight});
+          }};
+}
+
 Result<Picture> graphPicture(const PictureRequest& request, LayoutClient& layouts) {
-  const Comparison& comparison = *request.comparison;
-  const std::vector<Side> sides = comparison.visible(request.sides);
-  const std::vector<ScenePtr> scenes =
-      HLO_TRY(buildScenes(comparison, request.sides, request.scene, layouts));
+  const std::vector<ScenePtr> scenes = HLO_TRY(buildScenes(
+      {request.comparison, request.sides, request.scene, request.run, request.shown}, layouts));
   std::vector<Picture> panels;
-  for (size_t index = 0; index < scenes.size(); ++index) {
-    const ScenePtr& scene = scenes[index];
-    const Picture graph{scene->bounds().size(), [scene](QPainter& painter, double scale) {
-                          paintScene(painter, *scene, scene->bounds(), scale);
-                        }};
+  for (const ScenePtr& scene : scenes) {
     const Picture caption =
-        pictureOf(comparison.caption(sides[index]), Face::Title, theme().ink, kCaptionHeight);
-    panels.push_back(join({caption, graph}, Qt::Vertical));
+        pictureOf(captionOf(*request.comparison, *scene), Face::Title, theme().ink, kCaptionHeight);
+    panels.push_back(join({caption, pictureOf(scene)}, Qt::Vertical));
   }
-  return join(std::move(panels), Qt::Horizontal);
+  Picture graphs = join(std::move(panels), Qt::Horizontal);
+  if (scenes.front()->legend().empty()) return graphs;
+  return join({std::move(graphs), legendPicture(scenes.front())}, Qt::Vertical);
 }
 
 Result<Picture> bodyOf(const PictureRequest& request, LayoutClient& layouts) {
   const ComparisonPtr& comparison = request.comparison;
+  if (!request.sheets.empty()) {
+    std::vector<Picture> parts;
+    parts.reserve(request.sheets.size());
+    for (const SheetPtr& sheet : request.sheets) parts.push_back(pictureOf(sheet));
+    return join(std::move(parts), Qt::Vertical);
+  }
   switch (request.kind) {
     case PictureKind::Fusions: return pictureOf(std::make_shared<FusionSheet>(comparison));
     case PictureKind::Layouts: return pictureOf(std::make_shared<LayoutSheet>(comparison));
@@ -87,9 +104,10 @@ QString footerOf(const PictureRequest& request) {
   const QString module = shown(comparison.after.module->header.name, 60);
   if (!comparison.verified())
     return module + " · " + flawOf(*comparison.after.module) + ", as given · drawn by hloscope";
-  if (comparison.index == 0) return module + " · as given, before any pass · drawn by hloscope";
+  if (comparison.index == 0 && !comparison.changed())
+    return module + " · as given, before any pass · drawn by hloscope";
   QString footer = module + " · " + comparison.title() + " · " + describeOrigin(comparison.origin);
-  if (request.kind == PictureKind::Graph && !comparison.diff.empty())
+  if (request.kind == PictureKind::Graph && request.sheets.empty() && !comparison.diff.empty())
     footer += " · + added, − removed, ~ changed";
   return footer;
 }

@@ -4,6 +4,7 @@
 #include <QString>
 #include <functional>
 
+#include "views/common/sheet.h"
 #include "views/graph/scene_builder.h"
 #include "views/kernels/kernel_report.h"
 
@@ -18,7 +19,9 @@ struct PictureRequest {
   ComparisonPtr comparison;
   Sides sides = Sides::After;
   SceneOptions scene;
-  TimingsPtr run;  // of the module after; without one, timings are estimates
+  TimingsPtr run;                // of the module after; without one, timings are estimates
+  std::vector<ScenePtr> shown;   // graphs on screen, whose places the picture keeps
+  std::vector<SheetPtr> sheets;  // if there are any, they are the picture, one under the other
 };
 
 // A whole view on one page, drawn by the painters that draw it on screen.

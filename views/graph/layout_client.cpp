@@ -37,8 +37,13 @@ LayoutClient::LayoutClient(LayoutService& service, std::stop_token stop)
 
 LayoutClient::~LayoutClient() = default;
 
-Result<ArrangementPtr> LayoutClient::arrange(const BoxGraph& graph) {
+Status LayoutClient::stillWanted() const {
   if (stop_.stop_requested()) return fail("the layout was cancelled");
+  return {};
+}
+
+Result<ArrangementPtr> LayoutClient::arrange(const BoxGraph& graph) {
+  HLO_CHECK(stillWanted());
   const std::string request = encode(graph);
   if (ArrangementPtr known = service_.recall(request)) return known;
 
@@ -62,7 +67,7 @@ Result<std::optional<std::string>> LayoutClient::ask(const std::string& request)
   worker_->write(QByteArray::fromStdString(request + '\n'));
   const QDeadlineTimer deadline(service_.deadline);
   while (!worker_->canReadLine()) {
-    if (stop_.stop_requested()) return fail("the layout was cancelled");
+    HLO_CHECK(stillWanted());
     if (worker_->state() == QProcess::NotRunning) {
       const QByteArray said = worker_->readAllStandardError().trimmed().right(300);
       return fail("the Graphviz worker {}{}{}", worker_->howItEnded(), said.isEmpty() ? "" : ": ",

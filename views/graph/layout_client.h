@@ -48,6 +48,7 @@ class LayoutClient {
 
   // Blocks. Null if the deadline passed; an error if the worker died or the token was stopped.
   Result<ArrangementPtr> arrange(const BoxGraph& graph);
+  Status stillWanted() const;  // an error once the token is stopped
 
  private:
   Result<std::optional<std::string>> ask(const std::string& request);

@@ -27,9 +27,12 @@ Minimap::Minimap(const Scene& scene)
   image_.fill(theme().paper);
   QPainter painter(&image_);
   for (const SceneNode& node : scene.nodes()) {
-    const QColor fill = node.mark == Mark::None ? node.fill.darker(118) : colorOf(node.mark);
+    QColor fill = colorOf(node.shade);
+    if (!fill.isValid() || fill == theme().paper)
+      fill = node.isGroup() ? tint(theme().accent, 0.5) : tint(theme().faint, 0.7);
+    if (node.mark != Mark::None && node.shade.heat < 0) fill = colorOf(node.mark);
     painter.fillRect(scaled(node.box, sceneSize_, image_.size(), 1).toRect(),
-                     tint(fill, node.open ? 0.2 : 0.8));
+                     tint(fill, node.open ? 0.2 : 0.9));
   }
 }
 
@@ -40,11 +43,14 @@ QRectF Minimap::place(const QRectF& stage, const QRectF& inView) const {
   return {stage.bottomRight() - QPointF(size_.width() + kInset, size_.height() + kInset), size_};
 }
 
-void Minimap::paint(QPainter& painter, const QRectF& place, const QRectF& inView) const {
+void Minimap::paint(QPainter& painter, const QRectF& place, const QRectF& inView,
+                    std::span<const QRectF> found) const {
   if (place.isEmpty()) return;
   painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
   drawBox(painter, place.adjusted(-3.5, -3.5, 3.5, 3.5), theme().paper, theme().faint);
   painter.drawImage(place, image_);
+  for (const QRectF& box : found)
+    painter.fillRect(scaled(box, sceneSize_, size_, 3).translated(place.topLeft()), theme().match);
   QColor glass = theme().accent;
   glass.setAlpha(28);
   painter.setPen(QPen(theme().accent, 1.2));

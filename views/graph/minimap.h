@@ -2,6 +2,7 @@
 
 #include <QImage>
 #include <QRectF>
+#include <span>
 
 #include "views/graph/scene.h"
 
@@ -17,7 +18,9 @@ class Minimap {
 
   // Where it goes on a stage. Empty if the part in view, in scene coordinates, is the whole.
   QRectF place(const QRectF& stage, const QRectF& inView) const;
-  void paint(QPainter& painter, const QRectF& place, const QRectF& inView) const;
+  // `found` are the boxes of the search's matches.
+  void paint(QPainter& painter, const QRectF& place, const QRectF& inView,
+             std::span<const QRectF> found) const;
   QPointF toScene(const QRectF& place, const QPointF& point) const;
 
  private:

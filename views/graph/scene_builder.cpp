@@ -1,223 +1,315 @@
 #include "views/graph/scene_builder.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <map>
+#include <set>
 
 #include "views/common/wording.h"
-#include "views/graph/outline.h"
+#include "views/graph/labels.h"
+#include "views/graph/placer.h"
+#include "views/graph/shading.h"
+#include "views/graph/unfolding.h"
 
 namespace hloscope::views {
 namespace {
 
-constexpr double kSceneMargin = 20, kBodyPadding = 14, kBandGap = 60;
-// After a missed deadline. Graphviz's time grows much faster than the number of boxes.
-constexpr int kFallbackBandSize = 60;
-// More instructions than this in the changed fusions, and opening them hides the overview.
-constexpr size_t kMaxOpenedInstructions = 48;
+constexpr double kSceneMargin = 20, kBodyPadding = 14, kCalleeGap = 24;
+// A computation with more instructions inlines more of them, and may be shown as groups.
+constexpr int64_t kMostUncrowded = 300;
 
-// Nodes and edges with their places.
-struct Drawing : Outline {
-  QSizeF size{0, 0};
+template <typename T>
+using BySide = std::array<T, 2>;
 
-  void add(Drawing other, const QPointF& offset) {
-    const int first = static_cast<int>(nodes.size());
-    for (SceneNode& node : other.nodes) {
-      node.box.translate(offset);
-      nodes.push_back(std::move(node));
-    }
-    for (SceneEdge& edge : other.edges) {
-      edge.from += first;
-      edge.to += first;
-      for (QPointF& point : edge.spline) point += offset;
-      edges.push_back(std::move(edge));
-    }
-  }
-};
+using hloscope::indexOf;
+size_t indexOf(Side side) { return static_cast<size_t>(side); }
+Side otherThan(Side side) { return side == Side::Before ? Side::After : Side::Before; }
 
-struct Band {
-  BoxGraph graph;
-  std::vector<size_t> edges;  // the outline's, for each of the graph's
-  ArrangementPtr arrangement;
-};
-
-size_t changedFusionInstructions(const Comparison& comparison) {
-  const Module& module = *comparison.after.module;
-  size_t total = 0;
-  for (const KernelChange& change : comparison.fusions)
-    if (module.contains(change.kernel) && module[change.kernel].op == Op::Fusion)
-      total += module[module[change.kernel].callees.front()].instructions.size();
-  return total;
+void setOpenness(SceneNode& node, Openness openness) {
+  node.open = openness != Openness::Closed;
+  node.revealed = openness == Openness::Revealed;
 }
 
-// Each body is laid out alone and then stands in its caller's graph as one large box. Graphviz's
-// clusters would do the same many times slower.
+QSizeF sizeAround(const SceneNode& node, const Drawing& body) {
+  const QSizeF label = node.labelSize();
+  if (!node.open) return label;
+  return {std::max(label.width(), body.size.width() + 2 * kBodyPadding),
+          label.height() + body.size.height() + 1.5 * kBodyPadding};
+}
+
+void putInside(Drawing& drawing, int node, Drawing body) {
+  const QRectF box = drawing.nodes[node].box;
+  const QPointF corner(box.center().x() - body.size.width() / 2,
+                       box.bottom() - kBodyPadding - body.size.height());
+  drawing.add(std::move(body), corner, node);
+}
+
+QString roleOf(const Instruction& caller, size_t callee) {
+  if (caller.op == Op::While) return callee == 0 ? "condition" : "body";
+  return QString("branch %1").arg(callee);
+}
+
+// Each body is laid out alone and then stands in the graph around it as one large box. Graphviz's
+// clusters would do the same many times slower. Recurses on the nesting of calls, which the parser
+// limits, and of groups.
 class SceneBuilder {
  public:
-  SceneBuilder(const Comparison& comparison, Side side, const SceneOptions& options,
-               LayoutClient& layouts)
-      : side_(comparison.side(side)), module_(*side_.module), options_(options), layouts_(layouts) {
-    if (side == Side::After && options.fusions == SceneOptions::Opened::Changed &&
-        changedFusionInstructions(comparison) <= kMaxOpenedInstructions)
-      for (const KernelChange& change : comparison.fusions) opened_.insert(change.kernel);
-    findSeeds(comparison.counterparts(options.focus, side));
-  }
+  SceneBuilder(const SceneRequest& request, Side side, bool overlaid,
+               const BySide<Narrowing>& narrowings, Placer placer)
+      : request_(request),
+        comparison_(*request.comparison),
+        side_(side),
+        overlaid_(overlaid),
+        narrowings_(narrowings),
+        unfolding_(comparison_, side, request.options, narrowings[indexOf(side)]),
+        placer_(std::move(placer)) {}
 
-  Result<ScenePtr> build() {
-    Drawing whole;
-    if (options_.focus.empty() || !seeds_.empty()) {
-      Drawing top = HLO_TRY(draw(seeds_.empty() ? module_.entry().instructions
-                                                : neighbourhood(module_, seeds_, options_.radius),
-                                 nullptr));
-      whole.size = top.size;
-      whole.add(std::move(top), {kSceneMargin, kSceneMargin});
-    } else {
-      note_ = "Nothing here corresponds to the instruction in focus.";
-    }
-    return std::make_shared<const Scene>(side_.module,
-                                         whole.size + QSizeF(2 * kSceneMargin, 2 * kSceneMargin),
-                                         std::move(whole.nodes), std::move(whole.edges), note_);
+  Result<Scene> build() {
+    const BySide<CompId> tops{narrowings_[0].top, narrowings_[1].top};
+    const Side first = overlaid_ && tops[indexOf(side_)] == CompId::None ? Side::Before : side_;
+    Drawing top;
+    if (tops[indexOf(first)] != CompId::None)
+      top = HLO_TRY(drawComputation(first, tops, "", nullptr));
+    Drawing whole{.size = top.size + QSizeF(2 * kSceneMargin, 2 * kSceneMargin)};
+    whole.add(std::move(top), {kSceneMargin, kSceneMargin});
+    return Scene(request_.comparison, side_, overlaid_, std::move(whole), std::move(distant_),
+                 note());
   }
 
  private:
-  // An instruction inside a fusion is shown in its fusion, opened, among that one's neighbours.
-  void findSeeds(const std::vector<InstrId>& focus) {
-    if (focus.empty()) return;
-    const std::vector<std::vector<InstrId>> callers = findCallers(module_);
-    for (InstrId id : focus) {
-      while (true) {
-        const std::vector<InstrId>& above = callers[indexOf(module_[id].parent)];
-        if (above.empty() || module_[above.front()].op != Op::Fusion) break;
-        id = above.front();
-        opened_.insert(id);
-      }
-      if (seeds_.empty() || module_[id].parent == module_[seeds_.front()].parent)
-        seeds_.push_back(id);
-    }
+  // One computation as it is being drawn.
+  struct Source {
+    Flow flow;
+    std::map<std::string, Openness> openGroups;
+    const Instruction* fusion;  // whose body it is, if any
+  };
+
+  // The boxes of one open group.
+  struct Level {
+    Drawing drawing;
+    std::vector<Drawing> bodies;  // by node
+    std::vector<int> nodeOf;      // by member, from the group's first on
+  };
+
+  const Module& moduleOf(Side side) const { return *comparison_.side(side).module; }
+
+  QString note() const {
+    if (const QString& own = narrowings_[indexOf(side_)].note; !own.isEmpty()) return own;
+    if (placer_.missedDeadline())
+      return "Graphviz missed its deadline, so this is a simpler layout, with more crossings.";
+    return hasStubs_ ? "↑ and ↓ name the long edges, which are drawn on selection." : "";
   }
 
-  bool isOpen(const SceneNode& node, const Instruction* fusion) const {
-    if (!node.openable) return false;
-    if (const auto toggled = options_.toggled.find(node.id); toggled != options_.toggled.end())
-      return toggled->second;
-    return module_[node.id].op == Op::Fusion &&
-           (opened_.contains(node.id) ||
-            (options_.fusions == SceneOptions::Opened::All && fusion == nullptr));
+  // `computations` are the two sides' forms of it, or None.
+  Result<Drawing> drawComputation(Side side, const BySide<CompId>& computations,
+                                  const std::string& key, const Instruction* fusion) {
+    // For both sides at once, so that they show the same things in the same way.
+    const bool crowded = std::ranges::any_of(std::array{Side::Before, Side::After}, [&](Side each) {
+      const CompId id = computations[indexOf(each)];
+      return id != CompId::None && (each == side || request_.sides == Sides::Both) &&
+             narrowings_[indexOf(each)].countIn(moduleOf(each), id) > kMostUncrowded;
+    });
+    const auto flowOf = [&](Side each) {
+      const Module& module = moduleOf(each);
+      return Flow(module, each,
+                  narrowings_[indexOf(each)].shownIn(module, computations[indexOf(each)]), crowded);
+    };
+    Source source{.flow = flowOf(side), .fusion = fusion};
+    if (overlaid_ && side == Side::After && computations[0] != CompId::None)
+      source.flow.overlay(flowOf(Side::Before), comparison_.diff);
+    const Group whole = crowded && request_.options.grouped ? groupFlow(source.flow, comparison_)
+                                                            : Group{.end = source.flow.size()};
+    source.openGroups = unfolding_.ofGroups(source.flow, whole, key);
+    return drawGroup(source, whole, key);
   }
 
-  // Recurses on the nesting of calls, which the parser limits.
-  Result<Drawing> drawCallees(const Instruction& caller) {
+  Result<Drawing> drawCallee(const Member& caller, size_t number) {
+    const Instruction& instruction = *caller.instruction;
+    BySide<CompId> computations{CompId::None, CompId::None};
+    computations[indexOf(caller.side)] = instruction.callees[number];
+    const Side other = otherThan(caller.side);
+    const InstrId partner = other == Side::Before ? comparison_.diff.beforeOf(instruction.id)
+                                                  : comparison_.diff.afterOf(instruction.id);
+    if (partner != InstrId::None && number < moduleOf(other)[partner].callees.size())
+      computations[indexOf(other)] = moduleOf(other)[partner].callees[number];
+    return drawComputation(caller.side, computations,
+                           fmt::format("{}:{}", instruction.name, number),
+                           instruction.op == Op::Fusion ? &instruction : nullptr);
+  }
+
+  // Several callees stand side by side, each in a frame that names it.
+  Result<Drawing> drawCallees(const Member& caller) {
+    const Instruction& instruction = *caller.instruction;
+    if (instruction.callees.size() == 1) return drawCallee(caller, 0);
     Drawing row;
-    for (const CompId callee : caller.callees) {
-      Drawing body =
-          HLO_TRY(draw(module_[callee].instructions, caller.op == Op::Fusion ? &caller : nullptr));
-      const double left = row.nodes.empty() ? 0 : row.size.width() + kBandGap;
-      row.size = {left + body.size.width(), std::max(row.size.height(), body.size.height())};
-      row.add(std::move(body), {left, 0});
+    for (size_t number = 0; number < instruction.callees.size(); ++number) {
+      Drawing body = HLO_TRY(drawCallee(caller, number));
+      const Module& module = moduleOf(caller.side);
+      const CompId callee = instruction.callees[number];
+      SceneNode frame{.group = fmt::format("{}:{}", instruction.name, number),
+                      .members = {{&module.root(callee), caller.side}},
+                      .lines = {{SceneLine::Role::Name, roleOf(instruction, number)},
+                                {SceneLine::Role::Detail, shown(module[callee].name, 48)}},
+                      .open = true};
+      frame.box = {QPointF(number == 0 ? 0 : row.size.width() + kCalleeGap, 0),
+                   sizeAround(frame, body)};
+      row.size = {frame.box.right(), std::max(row.size.height(), frame.box.height())};
+      row.nodes.push_back(std::move(frame));
+      putInside(row, static_cast<int>(row.nodes.size()) - 1, std::move(body));
     }
     return row;
   }
 
-  Result<Drawing> draw(std::span<const InstrId> members, const Instruction* fusion) {
-    Outline outline = outlineOf(side_, members, fusion);
-    std::vector<Drawing> bodies(outline.nodes.size());
-    for (size_t index = 0; index < bodies.size(); ++index) {
-      SceneNode& node = outline.nodes[index];
-      node.open = isOpen(node, fusion);
-      if (node.open) bodies[index] = HLO_TRY(drawCallees(module_[node.id]));
-    }
-
-    std::optional<Drawing> drawing = HLO_TRY(place(outline, bodies, kBandSize));
-    if (!drawing) {
-      drawing = HLO_TRY(place(outline, bodies, kFallbackBandSize));
-      note_ =
-          "Graphviz missed its deadline, so this graph is cut into small bands. ↑ and ↓ name "
-          "the edges that are not drawn.";
-    }
-    if (!drawing) return fail("Graphviz missed its deadline twice");
-    for (size_t index = 0; index < bodies.size(); ++index) {
-      const QRectF box = drawing->nodes[index].box;
-      const QSizeF size = bodies[index].size;
-      drawing->add(std::move(bodies[index]), {box.center().x() - size.width() / 2,
-                                              box.bottom() - kBodyPadding - size.height()});
-    }
-    return std::move(*drawing);
-  }
-
-  // Empty if Graphviz missed its deadline.
-  Result<std::optional<Drawing>> place(Outline outline, const std::vector<Drawing>& bodies,
-                                       int bandSize) {
-    std::vector<bool> routed(outline.edges.size(), true);
-    if (bandSize < kBandSize || std::ssize(outline.nodes) > kBandSize ||
-        std::ssize(outline.edges) > 2 * int64_t{kBandSize}) {
-      routed = chooseRoutedEdges(outline, bandSize);
-      addStubs(module_, outline, routed);
-      if (note_.isEmpty()) note_ = "↑ and ↓ name the long edges, which are drawn on selection.";
-    }
-    std::vector<Band> bands((outline.nodes.size() + bandSize - 1) / bandSize);
-    for (size_t index = 0; index < outline.nodes.size(); ++index) {
-      QSizeF size = outline.nodes[index].labelSize();
-      if (const QSizeF body = bodies[index].size; outline.nodes[index].open)
-        size = {std::max(size.width(), body.width() + 2 * kBodyPadding),
-                size.height() + body.height() + 2 * kBodyPadding};
-      bands[index / bandSize].graph.boxes.push_back(size);
-    }
-    for (size_t index = 0; index < routed.size(); ++index) {
-      if (!routed[index]) continue;
-      const SceneEdge& edge = outline.edges[index];
-      Band& band = bands[edge.from / bandSize];
-      band.graph.edges.emplace_back(edge.from % bandSize, edge.to % bandSize);
-      band.edges.push_back(index);
-    }
-    for (Band& band : bands) {
-      band.arrangement = HLO_TRY(layouts_.arrange(band.graph));
-      if (!band.arrangement) return std::nullopt;
-    }
-    return stack(std::move(outline), bands);
-  }
-
-  static Drawing stack(Outline outline, const std::vector<Band>& bands) {
-    Drawing drawing{std::move(outline)};
-    double width = 0;
-    for (const Band& band : bands) width = std::max(width, band.arrangement->size.width());
-    double top = 0;
-    auto node = drawing.nodes.begin();
-    for (const Band& band : bands) {
-      const Arrangement& placed = *band.arrangement;
-      const QPointF offset((width - placed.size.width()) / 2, top);
-      for (size_t index = 0; index < placed.centres.size(); ++index, ++node) {
-        node->box.setSize(band.graph.boxes[index]);
-        node->box.moveCenter(placed.centres[index] + offset);
+  Status addNodes(const Source& source, const Group& group, const std::string& key, Level& level) {
+    auto child = group.children.begin();
+    for (int member = group.begin; member < group.end;) {
+      SceneNode node;
+      Drawing body;
+      if (child != group.children.end() && child->begin == member) {
+        node = groupNode(comparison_, source.flow, *child, key + '/' + child->name);
+        if (const auto open = source.openGroups.find(node.group); open != source.openGroups.end()) {
+          setOpenness(node, open->second);
+          node.lines.pop_back();
+          body = HLO_TRY(drawGroup(source, *child, node.group));
+        }
+        ++child;
+      } else {
+        node = instructionNode(comparison_, source.flow, member, source.fusion);
+        if (node.openable)
+          setOpenness(node,
+                      unfolding_.ofCaller(*node.members[0].instruction, source.fusion != nullptr));
+        if (node.open) body = HLO_TRY(drawCallees(node.members[0]));
       }
-      for (size_t index = 0; index < band.edges.size(); ++index) {
-        SceneEdge& edge = drawing.edges[band.edges[index]];
-        edge.spline = placed.splines[index];
-        for (QPointF& point : edge.spline) point += offset;
-        if (edge.spline.empty())
-          edge.spline = directSpline(drawing.nodes[edge.from].box, drawing.nodes[edge.to].box);
-      }
-      top += placed.size.height() + kBandGap;
+      node.ghost = std::ranges::none_of(node.members, [&](auto& m) { return m.side == side_; });
+      node.dead = std::ranges::all_of(node.members, [&](const Member& each) {
+        return static_cast<bool>(narrowings_[indexOf(each.side)].dead[indexOf(each.id())]);
+      });
+      member += static_cast<int>(node.members.size());
+      level.nodeOf.resize(member - group.begin, static_cast<int>(level.bodies.size()));
+      level.drawing.nodes.push_back(std::move(node));
+      level.bodies.push_back(std::move(body));
     }
-    drawing.size = {width, top - kBandGap};
-    return drawing;
+    return {};
   }
 
-  const ComparedModule& side_;
-  const Module& module_;
-  const SceneOptions& options_;
-  LayoutClient& layouts_;
-  std::unordered_set<InstrId> opened_;
-  std::vector<InstrId> seeds_;
-  QString note_;
+  static SceneEdge edgeFor(const Flow& flow, const FlowEdge& edge) {
+    return {.producer = flow.members()[edge.from].id(),
+            .user = flow.members()[edge.to].id(),
+            .control = edge.control,
+            .mark = edge.mark};
+  }
+
+  static void addEdges(const Flow& flow, const Group& group, Level& level) {
+    std::vector<SceneEdge>& edges = level.drawing.edges;
+    std::vector<int> latest(level.bodies.size(), -1);  // the last edge from each node
+    for (int member = group.begin; member < group.end; ++member) {
+      const int to = level.nodeOf[member - group.begin];
+      for (const FlowEdge& edge : flow.edgesInto(member)) {
+        const int from = edge.from < group.begin ? to : level.nodeOf[edge.from - group.begin];
+        if (from == to) continue;
+        if (latest[from] >= 0 && edges[latest[from]].to == to) {
+          SceneEdge& shared = edges[latest[from]];
+          ++shared.count;
+          shared.control = shared.control && edge.control;
+          if (shared.mark != edge.mark) shared.mark = Mark::None;
+          continue;
+        }
+        latest[from] = static_cast<int>(edges.size());
+        edges.push_back(edgeFor(flow, edge));
+        edges.back().from = from;
+        edges.back().to = to;
+      }
+    }
+  }
+
+  // An instruction names the other ends of its edges that leave the group, or are not routed.
+  void addStubsTo(const Flow& flow, const Group& group, Level& level) {
+    std::set<std::pair<int, int>> unrouted;
+    for (const SceneEdge& edge : level.drawing.edges)
+      if (!edge.routed) unrouted.emplace(edge.from, edge.to);
+    hasStubs_ = hasStubs_ || !unrouted.empty();
+    for (int member = group.begin; member < group.end; ++member) {
+      SceneNode& node = level.drawing.nodes[level.nodeOf[member - group.begin]];
+      if (node.isGroup()) continue;
+      for (const bool incoming : {true, false}) {
+        std::vector<Member> ends;
+        for (const FlowEdge& edge : incoming ? flow.edgesInto(member) : flow.edgesFrom(member)) {
+          const bool leaves = edge.from < group.begin || edge.to >= group.end;
+          if (leaves) distant_.emplace_back(edgeFor(flow, edge)).routed = false;
+          if (leaves || unrouted.contains({level.nodeOf[edge.from - group.begin],
+                                           level.nodeOf[edge.to - group.begin]}))
+            ends.push_back(flow.members()[incoming ? edge.from : edge.to]);
+        }
+        addStubs(node, ends, incoming);
+      }
+    }
+  }
+
+  Result<Drawing> drawGroup(const Source& source, const Group& group, const std::string& key) {
+    Level level;
+    Drawing& drawing = level.drawing;
+    HLO_CHECK(addNodes(source, group, key, level));
+    addEdges(source.flow, group, level);
+    chooseRoutedEdges(drawing);
+    addStubsTo(source.flow, group, level);
+    for (size_t node = 0; node < level.bodies.size(); ++node)
+      drawing.nodes[node].box.setSize(sizeAround(drawing.nodes[node], level.bodies[node]));
+    HLO_CHECK(placer_.place(drawing));
+    for (int node = 0; node < std::ssize(level.bodies); ++node)
+      putInside(drawing, node, std::move(level.bodies[node]));
+    return std::move(drawing);
+  }
+
+  const SceneRequest& request_;
+  const Comparison& comparison_;
+  Side side_;
+  bool overlaid_;
+  const BySide<Narrowing>& narrowings_;
+  Unfolding unfolding_;
+  Placer placer_;
+  std::vector<SceneEdge> distant_;
+  bool hasStubs_ = false;
 };
 
 }  // namespace
 
-Result<std::vector<ScenePtr>> buildScenes(const Comparison& comparison, Sides sides,
-                                          const SceneOptions& options, LayoutClient& layouts) {
-  std::vector<ScenePtr> scenes;
-  for (const Side side : comparison.visible(sides))
-    scenes.push_back(HLO_TRY(SceneBuilder(comparison, side, options, layouts).build()));
-  return scenes;
+Result<std::vector<ScenePtr>> buildScenes(const SceneRequest& request, LayoutClient& layouts) {
+  const Comparison& comparison = *request.comparison;
+  std::vector<Side> sides = comparison.visible(request.sides);
+  const bool overlaid = request.options.overlaid && sides.size() == 2 && comparison.verified();
+  if (overlaid) sides = {Side::After};
+  const auto isShown = [&](Side side, const ScenePtr& guide) {
+    return guide->module() == comparison.side(side).module;
+  };
+  // The side that the reader has seen comes first, and the other then follows it.
+  const bool backwards =
+      sides.size() == 2 &&
+      std::ranges::none_of(request.guides, [&](auto& g) { return isShown(Side::Before, g); }) &&
+      std::ranges::any_of(request.guides, [&](auto& g) { return isShown(Side::After, g); });
+  if (backwards) std::ranges::reverse(sides);
+
+  const BySide<Narrowing> narrowings = narrow(comparison, request.options);
+  std::vector<std::shared_ptr<Scene>> scenes;
+  for (const Side side : sides) {
+    std::vector<ScenePtr> known(scenes.begin(), scenes.end());
+    known.insert(known.end(), request.guides.rbegin(), request.guides.rend());
+    std::ranges::stable_partition(known,
+                                  [&](const ScenePtr& guide) { return isShown(side, guide); });
+    std::vector<Correspondence> guides;
+    guides.reserve(known.size());
+    for (const ScenePtr& guide : known) guides.emplace_back(guide, request.comparison, side);
+    scenes.push_back(std::make_shared<Scene>(HLO_TRY(
+        SceneBuilder(request, side, overlaid, narrowings, {layouts, std::move(guides)}).build())));
+  }
+  if (backwards) std::ranges::reverse(scenes);
+  shadeScenes(scenes, request.options.coloring, request.run.get());
+  return std::vector<ScenePtr>(scenes.begin(), scenes.end());
+}
+
+QString captionOf(const Comparison& comparison, const Scene& scene) {
+  if (!scene.overlaid()) return comparison.caption(scene.side());
+  if (comparison.span == Span::Step && !comparison.rewrites)
+    return "Before and after " + comparison.cause();
+  return comparison.caption(Side::After) + ", over: " + comparison.caption(Side::Before);
 }
 
 }  // namespace hloscope::views

@@ -1,27 +1,27 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "views/graph/layout_client.h"
 #include "views/graph/scene.h"
+#include "views/graph/scene_options.h"
 
 namespace hloscope::views {
 
-struct SceneOptions {
-  enum class Opened : uint8_t {
-    Changed,  // the fusions that the step changed, if they are few and small
-    All,
-    None,
-  };
-  Opened fusions = Opened::Changed;
-  std::unordered_map<InstrId, bool> toggled;  // opened or closed by hand
-  std::vector<InstrId> focus;                 // if any, only their neighbourhood is shown
-  int radius = 2;
+struct SceneRequest {
+  ComparisonPtr comparison;
+  Sides sides = Sides::After;
+  SceneOptions options;
+  std::shared_ptr<const Timings> run;  // of the module after, if it was measured
+  // Pictures that the reader has seen. What they show keeps its place as far as it can.
+  std::vector<ScenePtr> guides;
 };
 
-// One scene for each of comparison.visible(sides). Blocks on the worker.
-Result<std::vector<ScenePtr>> buildScenes(const Comparison& comparison, Sides sides,
-                                          const SceneOptions& options, LayoutClient& layouts);
+// One scene for each of comparison.visible(sides), or one for both if they are overlaid. The two
+// sides have matching positions. Blocks on the worker.
+Result<std::vector<ScenePtr>> buildScenes(const SceneRequest& request, LayoutClient& layouts);
+
+// "After cse", or for an overlay of both sides "Before and after cse".
+QString captionOf(const Comparison& comparison, const Scene& scene);
 
 }  // namespace hloscope::views
