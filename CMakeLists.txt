@@ -19,7 +19,7 @@ if(HLOSCOPE_FUZZ)
   return()
 endif()
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg Concurrent Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets DBus Svg Concurrent Test)
 
 # passes, gpu and views each link core and not one another; app joins them.
 add_subdirectory(core)

@@ -353,6 +353,26 @@ void addFlags(CLI::App& command, ExportArguments& arguments) {
   command.add_flag("--overview", arguments.overview, "Draw a large graph as groups");
 }
 
+std::vector<const CLI::Option*> addWindowFlags(CLI::App& app, WindowArguments& arguments) {
+  const auto add = [&](const char* flag, auto& value, const char* type, const char* help) {
+    return app.add_option(flag, value, help)->type_name(type)->allow_extra_args(false);
+  };
+  return {app.add_option("PATH", arguments.paths, "HLO files or XLA dumps to open, a window each")
+              ->type_name(""),
+          addModule(app, arguments.module),
+          addStep(app, arguments.step),
+          add("--tab", arguments.tab, "NAME", "The tab to show, such as fusions; or 'start'"),
+          add("--select", arguments.select, "A,B", "Instructions to select")->delimiter(','),
+          add("--compare-with", arguments.compareWith, "PATH|STEP",
+              "Another input, or another step, to show as before"),
+          add("--profile", arguments.profile, "TRACE", "Import a trace of jax.profiler"),
+          add("--theme", arguments.theme, "light|dark|system", "Default: as last chosen")
+              ->check(CLI::IsMember({"light", "dark", "system"}).description("")),
+          add("--size", arguments.size, "WxH", "The window's size, such as 1280x800"),
+          add("--screenshot", arguments.screenshot, "OUT.png",
+              "Save the window once it is drawn, and quit")};
+}
+
 int captureAndShow(const CaptureArguments& arguments) {
   return captureCommand(
       arguments, [](const std::string& folder) { return windowCommand({.paths = {folder}}); });
@@ -381,12 +401,7 @@ class CommandLine {
         add("capture", "Run a program with XLA's dump flags, then open the dump", captureAndShow);
     add("export", "Draw a view as a picture", exportCommand);
     actions_[app_.add_subcommand("layout-worker")->group("")] = layoutWorkerCommand;
-    windowFlags_ = {app_.add_option("PATH", window_.paths, "HLO files to open; default: an example")
-                        ->type_name(""),
-                    addModule(app_, window_.module), addStep(app_, window_.step),
-                    app_.add_option("--screenshot", window_.screenshot,
-                                    "Save the window once it is drawn, and quit")
-                        ->type_name("OUT.png")};
+    windowFlags_ = addWindowFlags(app_, window_);
   }
 
   int run(int argc, char** argv) {

@@ -2,7 +2,7 @@ pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc)
 
 add_library(hloscope_views STATIC
             common/background_job.cpp common/bridging.cpp common/comparison.cpp common/kinship.cpp
-            common/notice.cpp common/search.cpp
+            common/icons.cpp common/notice.cpp common/search.cpp
             common/selection.cpp common/sheet.cpp common/sheet_view.cpp common/table.cpp
             common/theme.cpp common/trace.cpp common/wording.cpp common/worker_process.cpp
             decisions/decision_model.cpp decisions/decision_view.cpp
@@ -22,6 +22,7 @@ add_library(hloscope_views STATIC
             layouts/layout_sheet.cpp
             schedule/memory_chart.cpp schedule/order_sheet.cpp schedule/schedule_view.cpp
             text/listing.cpp text/syntax.cpp text/text_pane.cpp text/text_view.cpp
+            timeline/branch_verdict.cpp timeline/choice_list.cpp
             timeline/timeline_model.cpp timeline/timeline_view.cpp
             warnings/warning_view.cpp)
 set_target_properties(hloscope_views PROPERTIES AUTOMOC ON)

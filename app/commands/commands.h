@@ -149,10 +149,13 @@ struct ExportArguments : InputArguments {
 int exportCommand(const ExportArguments& arguments);
 
 struct WindowArguments {
-  std::vector<std::string> paths;  // none: the bundled example
+  std::vector<std::string> paths;  // none: the start page, or for some flags the tour
   std::optional<std::string> module;
   std::optional<std::string> step;
   std::string screenshot;
+  std::string tab, theme, compareWith, profile;
+  std::vector<std::string> select;
+  std::string size;  // "1280x800"
 };
 int windowCommand(const WindowArguments& arguments);
 

@@ -14,6 +14,6 @@ enum class Display : uint8_t { Screen, Offscreen };
 // without one.
 Result<std::unique_ptr<QApplication>> startApplication(Display display);
 
-void applyLook(QApplication& application);
+void applyLook();
 
 }  // namespace hloscope

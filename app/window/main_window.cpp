@@ -1,295 +1,306 @@
 #include "app/window/main_window.h"
 
 #include <QBoxLayout>
-#include <QClipboard>
 #include <QDockWidget>
-#include <QDragEnterEvent>
-#include <QGuiApplication>
-#include <QLabel>
-#include <QMimeData>
+#include <QScreen>
 #include <QStackedWidget>
-#include <QStatusBar>
+#include <QTimer>
 
-#include "core/load/load.h"
+#include "app/window/branch_panel.h"
+#include "app/window/docks.h"
+#include "app/window/menus.h"
+#include "app/window/module_panel.h"
+#include "app/window/profile_importer.h"
+#include "app/window/run_controller.h"
+#include "app/window/search_box.h"
+#include "app/window/start_page.h"
+#include "app/window/status_line.h"
+#include "app/window/timeline_panel.h"
+#include "app/window/trail.h"
+#include "app/window/workspace.h"
 #include "views/common/wording.h"
-#include "views/export/image_file.h"
+#include "views/decisions/decision_view.h"
+#include "views/inspector/inspector.h"
+#include "views/warnings/warning_view.h"
 
 namespace hloscope {
 namespace {
 
 using Tone = views::Notice::Tone;
 
-QString fileIn(const QMimeData& data) {
-  return data.urls().isEmpty() ? QString() : data.urls().front().toLocalFile();
+constexpr QSize kUsualSize(1600, 1000);
+
+QString asSentence(const std::string& message) {
+  const QString text = views::shown(message, 600);
+  return text.left(1).toUpper() + text.mid(1);
 }
-
-// A link comes with its address as text, and we never use the network.
-bool hasText(const QMimeData& data) { return !data.hasUrls() && !data.text().isEmpty(); }
-
-QString firstError(const LoadFailure& failure) {
-  const auto error = std::ranges::find(failure.diagnostics, Severity::Error, &Diagnostic::severity);
-  return views::shown(formatDiagnostic(failure.name.toStdString(), *error), 500);
-}
-
-QDockWidget& dockOf(const QWidget& view) { return *qobject_cast<QDockWidget*>(view.parent()); }
 
 }  // namespace
 
-MainWindow::MainWindow(const QString& program)
-    : layouts_(std::make_shared<views::LayoutService>(program)),
+MainWindow::MainWindow(const QString& program, const QString& settingsPath)
+    : settings_(settingsPath),
+      layouts_(std::make_shared<views::LayoutService>(program)),
       workspace_(new Workspace(selection_, layouts_)),
       runs_(new RunController(session_, workspace_->kernels().notice(), program, this)),
-      timeline_(new views::TimelineView(session_.timeline())),
+      profiles_(new ProfileImporter(session_, this)),
+      docks_(new Docks(*this)),
+      modules_(new ModulePanel(session_)),
+      timeline_(new TimelinePanel(session_)),
+      branches_(new BranchPanel(session_)),
       decisions_(new views::DecisionView(selection_)),
       inspector_(new views::Inspector(selection_)),
       warnings_(new views::WarningView),
       search_(new SearchBox(selection_)),
       notice_(new views::Notice),
+      baseline_(new views::Notice),
+      start_(new StartPage),
       failedText_(new views::TextPane),
       pages_(new QStackedWidget),
-      activity_(views::makePlainLabel()),
-      place_(views::makePlainLabel()) {
-  setWindowTitle("hloscope");
+      status_(new StatusLine) {
+  setAccessibleName("hloscope");
   setAcceptDrops(true);
+  setStatusBar(status_);
   buildCentre();
   buildDocks();
-  buildStatusBar();
-  buildMenus();
   connectSession();
-  workspace_->graph().setFocus();
+  connectViews();
+  connectFiles();
+  // After those, so that the views have a step before the selection follows into it.
+  trail_ = new Trail(session_, selection_, this);
+  menus_ = new Menus(*this);
+  restoreLayout();
+  showClosed();
 }
 
 // The views refer to the selection and the session, which as members would otherwise go first.
 MainWindow::~MainWindow() {
   session_.disconnect();
-  delete runs_;
+  selection_.disconnect();
+  qDeleteAll(QObjectList{menus_, trail_, profiles_, runs_, docks_, search_});
   qDeleteAll(findChildren<QDockWidget*>());
-  delete search_;
   delete centralWidget();
 }
 
 void MainWindow::buildCentre() {
-  pages_->addWidget(workspace_);
-  pages_->addWidget(failedText_);
+  failedText_->setAccessibleName("The text that did not open");
+  for (QWidget* page : std::initializer_list<QWidget*>{start_, workspace_, failedText_})
+    pages_->addWidget(page);
   auto* centre = new QWidget;
   auto* column = new QVBoxLayout(centre);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(0);
   column->addWidget(notice_);
+  column->addWidget(baseline_);
   column->addWidget(pages_, 1);
   setCentralWidget(centre);
-  connect(notice_, &views::Notice::buttonClicked, this, [this] {
-    if (session_.source())
-      showWork();
-    else
-      session_.reload();
-  });
 }
 
 void MainWindow::buildDocks() {
-  for (const auto& [title, view, area] : {std::tuple<const char*, QWidget*, Qt::DockWidgetArea>(
-                                              "Timeline", timeline_, Qt::LeftDockWidgetArea),
-                                          {"Inspector", inspector_, Qt::RightDockWidgetArea},
-                                          {"Decisions", decisions_, Qt::BottomDockWidgetArea},
-                                          {"Warnings", warnings_, Qt::BottomDockWidgetArea}}) {
-    auto* dock = new QDockWidget(title);
-    dock->setObjectName(title);
-    dock->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
-    auto* heading = new QLabel(title);
-    heading->setObjectName("heading");
-    dock->setTitleBarWidget(heading);
-    dock->setWidget(view);
-    addDockWidget(area, dock);
-  }
-  dockOf(*warnings_).hide();
-}
-
-void MainWindow::buildStatusBar() {
-  place_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  statusBar()->setSizeGripEnabled(false);
-  statusBar()->addWidget(activity_, 1);
-  statusBar()->addPermanentWidget(place_);
+  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+  docks_->add("Modules", modules_, Qt::LeftDockWidgetArea);
+  docks_->add("Timeline", timeline_, Qt::LeftDockWidgetArea);
+  docks_->add("Branches", branches_, Qt::LeftDockWidgetArea);
+  docks_->add("Inspector", inspector_, Qt::RightDockWidgetArea);
+  docks_->add("Decisions", decisions_, Qt::BottomDockWidgetArea);
+  docks_->add("Warnings", warnings_, Qt::BottomDockWidgetArea);
 }
 
 void MainWindow::connectSession() {
   connect(&session_, &Session::opened, this, &MainWindow::showOpened);
-  connect(&session_, &Session::failedToOpen, this, &MainWindow::showFailure);
+  connect(&session_, &Session::closed, this, &MainWindow::showClosed);
+  connect(&session_, &Session::branchChanged, this, &MainWindow::showBranch);
+  connect(&session_, &Session::stepChanged, this, &MainWindow::showStep);
   connect(&session_, &Session::compared, this, &MainWindow::showComparison);
+  connect(&session_, &Session::timingsChanged, this, &MainWindow::showTimings);
   connect(&session_, &Session::activityChanged, this, &MainWindow::showActivity);
-  connect(&session_, &Session::startNotFound, this, [this](const Error& error) {
-    notice_->post(Tone::Warning, views::shown(error.message), "Dismiss");
+  connect(&session_, &Session::glimpsed, this, [this](const views::ComparisonPtr& firstLook) {
+    workspace_->graph().setComparison(firstLook, views::Sides::After);
   });
-  connect(&session_, &Session::stepChanged, this, [this] {
-    if (pages_->currentWidget() != workspace_) showWork();
-    timeline_->setCurrent(session_.currentStep());
-    decisions_->setStep(session_.steps()[session_.currentStep()]);
+  connect(&session_, &Session::refused, this, [this](const Error& error) {
+    notice_->post(Tone::Warning, asSentence(error.message), "Dismiss");
   });
   connect(&session_, &Session::completed, this, [this] {
-    const StepPtr last = session_.steps().back();
-    if (last->failure)
+    const std::vector<StepPtr>& steps = session_.run()->branch().steps;
+    if (!steps.empty() && steps.back()->failure)
       notice_->post(Tone::Error,
-                    views::shown(last->pass) + " failed, so the timeline ends there: " +
-                        views::shown(last->failure->message, 500),
+                    views::shown(steps.back()->pass) + " failed, so the timeline ends there: " +
+                        views::shown(steps.back()->failure->message, 500),
                     "Dismiss");
-    showTimings();
   });
+}
+
+void MainWindow::connectViews() {
   connect(runs_, &RunController::changed, this, &MainWindow::showTimings);
-  connect(timeline_, &views::TimelineView::stepChosen, &session_, &Session::goTo);
-  connect(inspector_, &views::Inspector::stepChosen, &session_, &Session::goTo);
+  connect(profiles_, &ProfileImporter::busyChanged, this, &MainWindow::showActivity);
+  connect(inspector_, &views::Inspector::stepChosen, &session_, qOverload<size_t>(&Session::goTo));
   connect(decisions_, &views::DecisionView::scrubbed, &session_, &Session::scrub);
-  connect(warnings_, &views::WarningView::lineChosen, this,
-          [this](int line) { showLine(line, false); });
-  connect(warnings_, &views::WarningView::lineActivated, this,
-          [this](int line) { showLine(line, true); });
+  connect(notice_, &views::Notice::buttonClicked, this, &MainWindow::showWork);
+  connect(baseline_, &views::Notice::buttonClicked, this,
+          [this] { session_.compareWith(std::nullopt); });
 }
 
-void MainWindow::showOpened() {
-  const views::SourceText& source = *session_.source();
-  setWindowTitle(source.name + " – hloscope");
-  selection_.select({});
-  search_->setComparison(nullptr);
-  workspace_->forgetFile();
-  timeline_->setSubject(session_.origin(), *session_.modules()[session_.currentModule()]);
-  showWork();
-  showWarnings();
+void MainWindow::restoreLayout() {
+  defaultLayout_ = saveState();
+  if (!restoreGeometry(settings_->geometry))
+    resize(kUsualSize.boundedTo(screen()->availableSize()));
+  restoreState(settings_->layout);
+  docks_->setHidden(settings_->hiddenPanes);
+  docks_->refresh();
 }
 
-// An unverified module has no decisions, so its warnings take their place.
-void MainWindow::showWarnings() {
-  const std::vector<Diagnostic>& warnings = session_.source()->diagnostics;
-  warnings_->setWarnings(warnings);
-  dockOf(*warnings_).setVisible(!warnings.empty());
-  QDockWidget& decisions = dockOf(*decisions_);
-  if (decisions.toggleViewAction()->isEnabled() != session_.verified())
-    decisions.setVisible(session_.verified());
-  decisions.toggleViewAction()->setEnabled(session_.verified());
+void MainWindow::resetLayout() {
+  restoreState(defaultLayout_);
+  docks_->setHidden({});
+  docks_->refresh();
+  fitLists();
 }
 
-void MainWindow::showLine(int line, bool asText) {
-  if (line == 0) return;
-  if (session_.currentStep() != 0) session_.goTo(0);
-  const Module& module = *session_.modules()[session_.currentModule()];
-  std::vector<InstrId> ids;
-  for (const CompId computation : module.computations())
-    for (const InstrId id : module[computation].instructions)
-      if (module[id].span.line == line && !module[id].isStandIn()) ids.push_back(id);
-  if (asText || ids.empty()) workspace_->setCurrentIndex(Workspace::Text);
-  selection_.select(std::move(ids));
-  workspace_->text().revealLine(line);
+void MainWindow::closeEvent(QCloseEvent* event) {
+  settings_.update([this](Settings& settings) {
+    settings.geometry = saveGeometry();
+    settings.layout = saveState();
+    settings.hiddenPanes = docks_->hidden();
+  });
+  // The object may live on beside other windows, and must not go on working or reloading.
+  cancelWork();
+  session_.close();
+  QMainWindow::closeEvent(event);
 }
 
-void MainWindow::showFailure(const LoadFailure& failure) {
-  const bool hasWork = session_.source() != nullptr;
-  const bool hasText = failure.listing != nullptr;
-  const QString way = hasText && hasWork ? "Back to " + session_.source()->name : "Dismiss";
-  notice_->post(Tone::Error, firstError(failure),
-                hasWork                ? way
-                : session_.canReload() ? "Reload"
-                                       : "");
-  pages_->setCurrentWidget(hasText || !hasWork ? static_cast<QWidget*>(failedText_) : workspace_);
-  failedText_->setListing(failure.listing);
-  // With nothing open, they would only be empty frames around the text.
-  if (!hasWork)
-    for (QDockWidget* dock : findChildren<QDockWidget*>()) dock->hide();
+void MainWindow::showPage(QWidget* page) {
+  const bool turned = pages_->currentWidget() != page;
+  pages_->setCurrentWidget(page);
+  // With nothing open, the panes would only be empty frames.
+  docks_->setShown(session_.input() != nullptr);
+  if (page != failedText_) failedText_->setListing(nullptr);
+  if (turned) centre()->setFocus();
+  showBaseline();
+}
+
+QWidget* MainWindow::centre() const {
+  return pages_->currentWidget() == workspace_ ? workspace_->currentWidget()
+                                               : pages_->currentWidget();
 }
 
 void MainWindow::showWork() {
-  if (!session_.comparison() && pages_->currentWidget() != workspace_)
-    for (QDockWidget* dock : findChildren<QDockWidget*>())
-      dock->setVisible(dock->toggleViewAction()->isEnabled());
   notice_->hide();
-  pages_->setCurrentWidget(workspace_);
-  failedText_->setListing(nullptr);
+  showPage(session_.input() ? static_cast<QWidget*>(workspace_) : start_);
+}
+
+void MainWindow::showOpened() {
+  const OpenedInput& input = *session_.input();
+  setWindowTitle(input.source->name + " – hloscope");
+  search_->setComparison(nullptr);
+  status_->setPlace(nullptr);
+  workspace_->forgetFile();
+  docks_->setRelevant(modules_, input.dump || input.moduleCount() > 1);
+  const bool fresh = pages_->currentWidget() != workspace_;
+  showWork();
+  // The first thing to do with a dump is to walk down its steps.
+  if (input.dump && fresh) timeline_->setFocus();
+}
+
+void MainWindow::showClosed() {
+  setWindowTitle("hloscope");
+  runs_->cancel();
+  search_->setComparison(nullptr);
+  status_->setPlace(nullptr);
+  decisions_->setStep(nullptr, Origin::Hloscope);
+  workspace_->forgetFile();
+  start_->setRecent(settings_->recent);
+  showWork();
+  start_->setFocus();
+  showActivity();
+}
+
+void MainWindow::showBranch() {
+  decisions_->setStep(nullptr, session_.origin());
+  docks_->setRelevant(branches_, session_.branches().size() > 1);
+  showWarnings();
+  showWork();
+  fitLists();
+}
+
+// Once the lists have been laid out with their new rows.
+void MainWindow::fitLists() {
+  QTimer::singleShot(0, docks_, [this] {
+    docks_->makeRoomFor(modules_);
+    docks_->makeRoomFor(branches_);
+  });
+}
+
+void MainWindow::showStep() {
+  if (pages_->currentWidget() != workspace_) showWork();
+  // A module that no pass can take has no decisions, and its warnings can use the room.
+  docks_->setRelevant(decisions_, session_.verified() || session_.origin() == Origin::Xla);
+  decisions_->setStep(session_.run()->branch().steps[session_.currentStep()], session_.origin());
+  showBaseline();
 }
 
 void MainWindow::showComparison() {
   const views::ComparisonPtr& comparison = session_.comparison();
-  workspace_->setComparison(comparison, session_.source());
+  const bool written =
+      comparison->span == views::Span::Step && !session_.run()->subject()->compilation;
+  workspace_->setComparison(comparison, written ? session_.source() : nullptr);
   search_->setComparison(comparison);
-  place_->setText(
-      comparison->title() + "  ·  " +
-      (comparison->verified() ? views::describeOrigin(comparison->origin) : "no passes run"));
-  place_->setMinimumWidth(place_->sizeHint().width());
+  status_->setPlace(comparison.get());
+  if (comparison->span == views::Span::Branches && branches_->verdict().isEmpty()) fitLists();
   showTimings();
+}
+
+void MainWindow::showBaseline() {
+  const Whereabouts here = session_.whereabouts();
+  const std::vector<RunPtr> runs = session_.branches();
+  const auto other =
+      std::ranges::find(runs, here.baseline ? here.baseline->branch : 0, &BranchRun::id);
+  if (other == runs.end() || pages_->currentWidget() != workspace_) return baseline_->hide();
+  const views::Branch& branch = (*other)->branch();
+  const std::optional<size_t> step = here.baseline->step;
+  QString what = "“" + branch.name + "”";
+  if (step && branch.id == here.branch)
+    what = QString("step %1").arg(*step) +
+           (*step < branch.steps.size() ? ", " + views::shown(branch.steps[*step]->pass) : "");
+  baseline_->post(Tone::Information,
+                  step == here.step && branch.id == here.branch
+                      ? "Go to another step to compare it with this one."
+                      : "Comparing with " + what + ", which the views show as Before.",
+                  "Stop Comparing");
 }
 
 void MainWindow::showTimings() {
   showActivity();
-  if (!session_.comparison()) return;
-  workspace_->setRun(runs_->timingsInView());
-  inspector_->setContext(session_.comparison(), session_.steps(), runs_->timingsInView());
+  const views::ComparisonPtr& comparison = session_.comparison();
+  if (!comparison) return;
+  const views::TimingsPtr timings = session_.timingsOf(comparison->after.module);
+  workspace_->setRun(timings);
+  inspector_->setContext(comparison, comparison->branch().steps, timings);
+}
+
+Activity MainWindow::activity() const {
+  if (const Activity activity = session_.activity(); !activity.text.isEmpty()) return activity;
+  if (runs_->busy()) return {"Timing the kernels…"};
+  if (profiles_->busy()) return {"Reading the profile…"};
+  return {exporting_.isEmpty() ? QString() : "Exporting " + exporting_ + "…"};
 }
 
 void MainWindow::showActivity() {
-  QString text = session_.activity();
-  if (text.isEmpty() && runs_->busy()) text = "Timing the kernels…";
-  if (text.isEmpty() && session_.source())
-    text = session_.path().startsWith(":/") ? "The bundled example " + session_.source()->name +
-                                                  ". Open, paste or drop your own HLO."
-           : session_.path().size() > 1 ? session_.path()
-                                        : session_.source()->name;
-  activity_->setText(text);
+  const QString path = session_.path();
+  QString open = isOnDisk(path) ? path : session_.input() ? session_.input()->source->name : "";
+  if (path.startsWith(":/"))
+    open = "The bundled example " + open + ". Open, paste or drop your own HLO.";
+  status_->setActivity(activity(), open);
+  if (menus_ != nullptr) menus_->refresh();
 }
 
-void MainWindow::step(int direction) {
-  if (const std::optional<size_t> next = timeline_->neighbour(direction)) session_.goTo(*next);
+void MainWindow::cancelWork() {
+  exportJob_.cancel();
+  exporting_.clear();
+  profiles_->cancel();
+  runs_->cancel();
+  session_.cancel();
 }
 
-void MainWindow::exportTo(const QString& path) {
-  const std::optional<views::PictureRequest> request = workspace_->pictureRequest();
-  if (!request) return;
-  statusBar()->showMessage("Exporting " + path + "…");
-  exportJob_.run(
-      [request = *request, file = path.toStdString(),
-       layouts = layouts_](const std::stop_token& stop) -> Result<QString> {
-        views::LayoutClient client(*layouts, stop);
-        const views::Picture picture = HLO_TRY(views::composePicture(request, client));
-        HLO_CHECK(views::savePicture(picture, file));
-        return views::sizeWarning(picture, file);
-      },
-      [this, path](const Result<QString>& warning) {
-        statusBar()->showMessage(warning ? "Exported " + path : QString(), 8000);
-        if (!warning)
-          notice_->post(Tone::Error,
-                        "Cannot export " + path + ": " + views::shown(warning.error().message),
-                        "Dismiss");
-        else if (!warning->isEmpty())
-          notice_->post(Tone::Warning, "Exported " + path + ", but " + *warning + ".", "Dismiss");
-      });
-}
-
-bool MainWindow::settled() const { return !views::hasBusyJobs(*this); }
-
-bool MainWindow::openData(const QMimeData& data, const QString& textName) {
-  if (const QString file = fileIn(data); !file.isEmpty())
-    session_.open(file);
-  else if (hasText(data))
-    session_.openText(textName, data.text().toStdString());
-  else
-    return false;
-  return true;
-}
-
-void MainWindow::paste() {
-  const QMimeData* data = QGuiApplication::clipboard()->mimeData();
-  if (data == nullptr || !openData(*data, "pasted text"))
-    notice_->post(Tone::Warning, "The clipboard holds neither text nor a file.",
-                  session_.source() ? "Dismiss" : "");
-}
-
-void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-  const QMimeData& data = *event->mimeData();
-  if (fileIn(data).isEmpty() && !hasText(data)) return;
-  // An editor would delete what it was told had been moved.
-  event->setDropAction(Qt::CopyAction);
-  event->accept();
-}
-
-void MainWindow::dropEvent(QDropEvent* event) {
-  // A drag that began in one of our own text panes is a slip of the hand.
-  if (event->source() != nullptr || !openData(*event->mimeData(), "dropped text")) return;
-  event->setDropAction(Qt::CopyAction);
-  event->accept();
-}
+bool MainWindow::settled() const { return !views::hasBusyJobs(*this) && !session_.computing(); }
 
 }  // namespace hloscope

@@ -2,29 +2,45 @@
 
 #include <QMainWindow>
 
-#include "app/window/run_controller.h"
-#include "app/window/search_box.h"
 #include "app/window/session.h"
-#include "app/window/workspace.h"
-#include "views/decisions/decision_view.h"
-#include "views/inspector/inspector.h"
-#include "views/timeline/timeline_view.h"
-#include "views/warnings/warning_view.h"
+#include "app/window/settings.h"
+#include "views/common/selection.h"
 
 class QMimeData;
 class QStackedWidget;
-class QToolBar;
 
 namespace hloscope {
 
-inline constexpr const char* kTourPath = ":/examples/tour.hlo";
+namespace views {
+class DecisionView;
+class Inspector;
+class LayoutService;
+class Notice;
+class TextPane;
+class WarningView;
+}  // namespace views
 
+class BranchPanel;
+class Docks;
+class Menus;
+class ModulePanel;
+class ProfileImporter;
+class RunController;
+class SearchBox;
+class StartPage;
+class StatusLine;
+class TimelinePanel;
+class Trail;
+class Workspace;
+
+// Holds the session and the views, and keeps the views up to date.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
  public:
-  // `program` is hloscope itself, which serves as the worker for layouts and runs.
-  explicit MainWindow(const QString& program);
+  // `program` is hloscope itself, which serves as the worker for layouts and runs. Without a path
+  // for its settings, the window remembers nothing.
+  explicit MainWindow(const QString& program, const QString& settingsPath = {});
   ~MainWindow() override;
 
   // Saves the current tab as SVG or PNG, in the background.
@@ -36,61 +52,78 @@ class MainWindow : public QMainWindow {
   views::Selection& selection() { return selection_; }
   Workspace& workspace() const { return *workspace_; }
   RunController& runs() const { return *runs_; }
+  ProfileImporter& profiles() const { return *profiles_; }
   views::Notice& notice() const { return *notice_; }
   views::WarningView& warnings() const { return *warnings_; }
   views::TextPane& failedText() const { return *failedText_; }
 
+  // Qt's would list the docks and the toolbar, with switches of its own.
+  QMenu* createPopupMenu() override { return nullptr; }
+
  protected:
+  void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
 
  private:
+  friend class Menus;
+
   void buildCentre();
   void buildDocks();
-  void buildStatusBar();
   void connectSession();
-
-  // In menus.cpp.
-  void buildMenus();
-  void buildFileMenu(QToolBar& tools);
-  void buildStepMenu(QToolBar& tools);
-  void buildViewMenu();
-  void buildRunMenu(QToolBar& tools);
-  void buildHelpMenu();
-  void addSearch(QToolBar& tools);
-  void askToOpen();
-  void askToExport();
-  void paste();
-
-  // A file, or else text. False if the data is neither.
-  bool openData(const QMimeData& data, const QString& textName);
-  void showOpened();
-  void showWarnings();
-  void showLine(int line, bool asText);
-  void showFailure(const LoadFailure& failure);
+  void connectViews();
+  void restoreLayout();
+  void resetLayout();
+  void showPage(QWidget* page);
   void showWork();
+  void showOpened();
+  void showClosed();
+  void showBranch();
+  void showStep();
   void showComparison();
+  void showBaseline();
   void showTimings();
   void showActivity();
-  void step(int direction);
+  void fitLists();
+  QWidget* centre() const;  // what takes the keys there
+  Activity activity() const;
+  void cancelWork();
 
+  // In main_window_files.cpp.
+  void connectFiles();
+  bool openData(const QMimeData& data, const QString& textName);
+  void paste();
+  void showFailure(const LoadFailure& failure);
+  void showWarnings();
+  void showLine(int line, bool asText);
+
+  SettingsFile settings_;
   views::Selection selection_{this};
   Session session_{this};
-  views::LayoutServicePtr layouts_;
+  std::shared_ptr<views::LayoutService> layouts_;
   views::BackgroundJob exportJob_{this};
+  QString exporting_;  // the path
+  QByteArray defaultLayout_;
 
   Workspace* workspace_;
   RunController* runs_;
-  views::TimelineView* timeline_;
+  ProfileImporter* profiles_;
+  Docks* docks_;
+  ModulePanel* modules_;
+  TimelinePanel* timeline_;
+  BranchPanel* branches_;
   views::DecisionView* decisions_;
   views::Inspector* inspector_;
   views::WarningView* warnings_;
   SearchBox* search_;
   views::Notice* notice_;
+  views::Notice* baseline_;
+  StartPage* start_;
   views::TextPane* failedText_;
   QStackedWidget* pages_;
-  QLabel* activity_;
-  QLabel* place_;
+  StatusLine* status_;
+  Trail* trail_ = nullptr;
+  Menus* menus_ = nullptr;
 };
 
 }  // namespace hloscope

@@ -1,215 +1,320 @@
+#include "app/window/menus.h"
+
 #include <QActionGroup>
-#include <QComboBox>
-#include <QDir>
-#include <QDockWidget>
-#include <QFileDialog>
+#include <QApplication>
+#include <QClipboard>
+#include <QFileInfo>
 #include <QLabel>
 #include <QMenuBar>
 #include <QToolBar>
+#include <QToolButton>
+#include <QUndoStack>
 
+#include "app/window/docks.h"
+#include "app/window/examples.h"
+#include "app/window/file_dialogs.h"
 #include "app/window/help.h"
 #include "app/window/main_window.h"
-#include "app/window/module_chooser.h"
+#include "app/window/module_panel.h"
+#include "app/window/profile_importer.h"
+#include "app/window/search_box.h"
+#include "app/window/start_page.h"
+#include "app/window/status_line.h"
+#include "app/window/timeline_panel.h"
+#include "app/window/trail.h"
+#include "views/common/icons.h"
+#include "views/common/notice.h"
+#include "views/common/wording.h"
+#include "views/decisions/decision_view.h"
+#include "views/text/text_view.h"
 
 namespace hloscope {
 namespace {
 
-constexpr const char* kNeedsFile = "needsFile";
-constexpr const char* kNeedsPasses = "needsPasses";
-
-QAction* addAlways(QMenu& menu, const QString& text, const QList<QKeySequence>& keys,
-                   std::function<void()> act, const QString& icon = {}) {
-  QAction* action = menu.addAction(text);
-  action->setShortcuts(keys);
-  if (!icon.isEmpty()) action->setIcon(QIcon(":/icons/" + icon + ".svg"));
-  if (!keys.isEmpty()) action->setToolTip(action->iconText() + " (" + keyText(keys.front()) + ")");
-  QObject::connect(action, &QAction::triggered, &menu, std::move(act));
-  return action;
-}
-
-// For what needs an open file.
-QAction* add(QMenu& menu, const QString& text, const QList<QKeySequence>& keys,
-             std::function<void()> act, const QString& icon = {}) {
-  QAction* action = addAlways(menu, text, keys, std::move(act), icon);
-  action->setProperty(kNeedsFile, true);
-  return action;
-}
-
-// For what an ill-typed module or a fragment does not allow.
-void requirePasses(const QList<QAction*>& actions) {
-  for (QAction* action : actions) action->setProperty(kNeedsPasses, true);
-}
+constexpr const char* kInputFilters =
+    "Modules (*.hlo *.txt *.pb *.mlir *.gz *.xz);;Archives of dumps (*.tar *.tar.* *.tgz *.zip)";
 
 }  // namespace
 
-void MainWindow::buildMenus() {
-  QToolBar& tools = *addToolBar("Toolbar");
-  tools.setMovable(false);
-  tools.setIconSize({16, 16});
-  tools.setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  tools.toggleViewAction()->setVisible(false);
-  buildFileMenu(tools);
-  buildStepMenu(tools);
-  buildViewMenu();
-  buildRunMenu(tools);
+Menus::Menus(MainWindow& window)
+    : QObject(&window),
+      window_(window),
+      tools_(window.addToolBar("Toolbar")),
+      isOpen_([&window] { return window.session_.input() != nullptr; }),
+      hasPasses_([&window] { return window.session_.verified(); }) {
+  tools_->setObjectName("Toolbar");
+  tools_->setAccessibleName("Toolbar");
+  tools_->setMovable(false);
+  tools_->setIconSize({16, 16});
+  tools_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  window.menuBar()->setAccessibleName("Menus");
+  buildFileMenu();
+  buildEditMenu();
+  buildStepMenu();
+  buildViewMenus();
+  buildWhatIfMenu();
+  buildRunMenu();
+  buildWindowMenu();
   buildHelpMenu();
-  addModuleChooser(tools, session_);
-  addSearch(tools);
+  addSearch();
 
-  for (QAction* action : findChildren<QAction*>()) {
-    if (!action->property(kNeedsFile).toBool()) continue;
-    action->setEnabled(false);
-    connect(&session_, &Session::opened, action, [this, action] {
-      action->setEnabled(session_.verified() || !action->property(kNeedsPasses).toBool());
+  for (const auto signal : {&Session::stepChanged, &Session::compared})
+    connect(&window.session_, signal, this, &Menus::refresh);
+  connect(&window.selection_, &views::Selection::changed, this, &Menus::refresh);
+  connect(window.trail_, &Trail::changed, this, &Menus::refresh);
+}
+
+void Menus::refresh() {
+  for (const auto& [action, when] : conditions_) action->setEnabled(when());
+}
+
+// The keys of a menu's actions do nothing while the menu is disabled.
+QMenu& Menus::addMenu(const QString& title, Condition when) {
+  QMenu& menu = *window_.menuBar()->addMenu(title);
+  if (when) conditions_.emplace_back(menu.menuAction(), std::move(when));
+  return menu;
+}
+
+QAction* Menus::add(QMenu& menu, const QString& text, const QList<QKeySequence>& keys,
+                    const std::function<void()>& act, Condition when) {
+  QAction* action = menu.addAction(text);
+  action->setShortcuts(keys);
+  if (!keys.isEmpty()) action->setToolTip(action->iconText() + " (" + keyText(keys.front()) + ")");
+  connect(action, &QAction::triggered, this, act);
+  if (when) conditions_.emplace_back(action, std::move(when));
+  return action;
+}
+
+// Without a text, the button is only its icon.
+void Menus::addTool(QAction* action, const QString& icon, const QString& text) {
+  if (!icon.isEmpty()) action->setIcon(views::icon(icon));
+  tools_->addAction(action);
+  auto* button = static_cast<QToolButton*>(tools_->widgetForAction(action));
+  button->setAccessibleName(action->iconText());
+  if (text.isEmpty())
+    action->setPriority(QAction::LowPriority);
+  else
+    action->setIconText(text);
+}
+
+void Menus::buildOpening(QMenu& menu) {
+  Session& session = window_.session_;
+  const auto open = [&session](const QString& path) { session.open(path); };
+  QAction* file = add(menu, "&Open…", {{"Ctrl+O"}}, [this, &session, open] {
+    askForFile(window_, "Open HLO", session.path(), kInputFilters, open);
+  });
+  QAction* folder = add(menu, "Open &Dump Folder…", {{"Ctrl+Shift+O"}}, [this, &session, open] {
+    askForFolder(window_, "Open a Dump", session.path(), open);
+  });
+  QAction* paste = add(menu, "Open from Clip&board", {{"Ctrl+V"}}, [this] { window_.paste(); });
+  window_.start_->addButtons({file, folder, paste});
+  addTool(file, "open", "Open…");
+
+  QMenu& bundled = *menu.addMenu("Open E&xample");
+  for (const Example& example : examples())
+    add(bundled, example.title, {}, [open, example] { open(example.path); });
+  QMenu& recent = *menu.addMenu("Open Rece&nt");
+  conditions_.emplace_back(recent.menuAction(),
+                           [this] { return !window_.settings_->recent.empty(); });
+  connect(&recent, &QMenu::aboutToShow, this, [this, &recent, open] {
+    recent.clear();
+    for (const QString& path : window_.settings_->recent)
+      add(recent, views::shown(path.toStdString(), 120).replace("&", "&&"), {},
+          [open, path] { open(path); });
+    recent.addSeparator();
+    add(recent, "&Forget These", {}, [this] {
+      window_.settings_.update([](Settings& settings) { settings.recent.clear(); });
+      window_.start_->setRecent({});
+      refresh();
     });
+  });
+}
+
+void Menus::buildFileMenu() {
+  Session& session = window_.session_;
+  QMenu& menu = addMenu("&File");
+  buildOpening(menu);
+  menu.addSeparator();
+  const auto beside = [&session](const QString& path) { session.openBeside(path); };
+  add(
+      menu, "Compare with &File…", {{"Ctrl+D"}},
+      [this, &session, beside] {
+        askForFile(window_, "Compare With", session.path(), kInputFilters, beside);
+      },
+      isOpen_);
+  add(
+      menu, "Compare with D&ump Folder…", {{"Ctrl+Shift+D"}},
+      [this, &session, beside] { askForFolder(window_, "Compare With", session.path(), beside); },
+      isOpen_);
+  add(
+      menu, "&Import Profile…", {{"Ctrl+Shift+P"}},
+      [this, &session] {
+        askForFile(window_, "Import a jax.profiler Trace", session.path(),
+                   "Traces (*.json *.json.gz *.xplane.pb)",
+                   [this](const QString& path) { window_.profiles_->import(path); });
+      },
+      isOpen_);
+  menu.addSeparator();
+  add(
+      menu, "&Reload", {{"F5"}}, [&session] { session.reload(); },
+      [&session] { return session.canReload(); });
+  QAction* watch = add(menu, "Reload When the File C&hanges", {{"Ctrl+F5"}}, [this] {
+    const bool wanted = !window_.settings_->reloadOnChange;
+    window_.settings_.update([wanted](Settings& settings) { settings.reloadOnChange = wanted; });
+  });
+  watch->setCheckable(true);
+  watch->setChecked(window_.settings_->reloadOnChange);
+  QAction* cancel = add(
+      menu, "C&ancel Background Work", {{"Shift+Esc"}}, [this] { window_.cancelWork(); },
+      [this] { return !window_.activity().text.isEmpty(); });
+  cancel->setIconText("Cancel");
+  window_.status_->setCancelAction(cancel);
+  menu.addSeparator();
+  addTool(add(
+              menu, "&Export…", {{"Ctrl+E"}},
+              [this, &session] {
+                askForPicturePath(window_,
+                                  QFileInfo(session.source()->name).baseName() + "-" +
+                                      views::shown(session.comparison()->after.step().pass),
+                                  [this](const QString& path) { window_.exportTo(path); });
+              },
+              [&session] { return session.comparison() != nullptr; }),
+          "export", "Export…");
+  tools_->addSeparator();
+  menu.addSeparator();
+  add(menu, "C&lose File", {{"Ctrl+Shift+W"}}, [&session] { session.close(); }, isOpen_);
+  add(menu, "&Close Window", {{"Ctrl+W"}, {"Ctrl+Q"}}, [this] { window_.close(); });
+}
+
+void Menus::buildEditMenu() {
+  QMenu& menu = addMenu("&Edit");
+  const QUndoStack& stack = window_.session_.undoStack();
+  QAction* undo = stack.createUndoAction(&menu, "&Undo");
+  QAction* redo = stack.createRedoAction(&menu, "&Redo");
+  undo->setShortcut({"Ctrl+Z"});
+  redo->setShortcuts({{"Ctrl+Shift+Z"}, {"Ctrl+Y"}});
+  menu.addActions({undo, redo});
+  menu.addSeparator();
+  add(
+      menu, "&Search", {{"/"}, {"Ctrl+F"}},
+      [this] {
+        window_.search_->setFocus();
+        window_.search_->selectAll();
+      },
+      isOpen_);
+  views::Selection& selection = window_.selection_;
+  const auto hasSelection = [this, &selection] {
+    return window_.session_.comparison() && !selection.ids().empty();
+  };
+  add(
+      menu, "Copy &Names", {{"Ctrl+Shift+C"}},
+      [this, &selection] {
+        QStringList names;
+        for (const InstrId id : selection.ids())
+          if (const Instruction* each = window_.session_.comparison()->find(id))
+            names << QString::fromStdString(each->name);
+        QGuiApplication::clipboard()->setText(names.join(' '));
+      },
+      hasSelection);
+  add(menu, "&Clear Selection", {{"X"}}, [&selection] { selection.select({}); }, hasSelection);
+}
+
+void Menus::buildStepMenu() {
+  Session& session = window_.session_;
+  TimelinePanel& timeline = *window_.timeline_;
+  Trail& trail = *window_.trail_;
+  QMenu& menu = addMenu("&Step", isOpen_);
+  addTool(add(
+              menu, "&Back", {{"Alt+Left"}}, [&trail] { trail.go(-1); },
+              [&trail] { return trail.canGo(-1); }),
+          "back");
+  addTool(add(
+              menu, "&Forward", {{"Alt+Right"}}, [&trail] { trail.go(+1); },
+              [&trail] { return trail.canGo(+1); }),
+          "forward");
+  menu.addSeparator();
+  const auto hasSteps = [&session] {
+    return session.verified() || session.timeline().stepCount() > 1;
+  };
+  QAction* next = add(menu, "&Next Pass", {{"J"}}, [&timeline] { timeline.advance(+1); }, hasSteps);
+  addTool(add(
+              menu, "&Previous Pass", {{"K"}}, [&timeline] { timeline.advance(-1); }, hasSteps),
+          "previous", "Previous Pass");
+  addTool(next, "next", "Next Pass");
+  tools_->addSeparator();
+  add(menu, "&Input", {{"G"}}, [&session] { session.goTo(0); }, hasSteps);
+  add(menu, "&Last Pass", {{"Shift+G"}}, [&session] { session.goToLast(); }, hasSteps);
+  add(
+      menu, "Compute &All Steps", {{"Ctrl+Shift+G"}}, [&session] { session.computeAll(); },
+      [&session] { return session.run() && !session.complete(); });
+  menu.addAction(timeline.showIdleAction());
+  menu.addSeparator();
+  menu.addActions(window_.decisions_->menuActions());
+  menu.addSeparator();
+  timeline.addContextActions(
+      {add(
+           menu, "&Compare Other Steps with This One", {{"Ctrl+M"}},
+           [&session] {
+             session.compareWith(Baseline{session.whereabouts().branch, session.currentStep()});
+           },
+           hasSteps),
+       add(
+           menu, "&Stop Comparing", {{"Ctrl+Shift+M"}},
+           [&session] { session.compareWith(std::nullopt); },
+           [&session] { return session.whereabouts().baseline.has_value(); })});
+  menu.addSeparator();
+  const auto hasModules = [&session] {
+    return session.input() && session.input()->moduleCount() > 1;
+  };
+  add(menu, "Next &Module", {{"Alt+Down"}}, [this] { window_.modules_->advance(+1); }, hasModules);
+  add(
+      menu, "Previous M&odule", {{"Alt+Up"}}, [this] { window_.modules_->advance(-1); },
+      hasModules);
+}
+
+void Menus::buildWindowMenu() {
+  QMenu& menu = addMenu("Wi&ndow");
+  menu.addActions(window_.docks_->toggles());
+  menu.addSeparator();
+  add(
+      menu, "&Next Pane", {{"F6"}}, [this] { window_.docks_->focusNext(window_.centre()); },
+      isOpen_);
+  add(menu, "&Reset the Layout", {{"Ctrl+Alt+0"}}, [this] { window_.resetLayout(); });
+  menu.addSeparator();
+  auto* themes = new QActionGroup(this);
+  for (const auto& [choice, text, key] :
+       {std::tuple(ThemeChoice::Light, "&Light Theme", "Ctrl+Alt+1"),
+        {ThemeChoice::Dark, "&Dark Theme", "Ctrl+Alt+2"},
+        {ThemeChoice::System, "Theme of the &System", "Ctrl+Alt+3"}}) {
+    QAction* action = add(menu, text, {{key}}, [this, wanted = choice] {
+      chooseTheme(wanted);
+      window_.settings_.update([wanted](Settings& settings) { settings.theme = wanted; });
+    });
+    themes->addAction(action)->setCheckable(true);
+    // Another window may have changed it.
+    connect(&menu, &QMenu::aboutToShow, action,
+            [action, its = choice] { action->setChecked(chosenTheme() == its); });
   }
 }
 
-void MainWindow::buildFileMenu(QToolBar& tools) {
-  QMenu& menu = *menuBar()->addMenu("&File");
-  tools.addAction(addAlways(menu, "&Open…", {{"Ctrl+O"}}, [this] { askToOpen(); }, "open"));
-  addAlways(menu, "Open from Clip&board", {{"Ctrl+V"}}, [this] { paste(); });
-  QMenu& examples = *menu.addMenu("Open E&xample");
-  for (const QFileInfo& example : QDir(":/examples").entryInfoList())
-    addAlways(examples, example.baseName(), {},
-              [this, example] { session_.open(example.filePath()); });
-  QAction* reload = addAlways(menu, "&Reload", {{"F5"}}, [this] { session_.reload(); });
-  connect(&session_, &Session::activityChanged, reload,
-          [this, reload] { reload->setEnabled(session_.canReload()); });
-  menu.addSeparator();
-  QAction* save = add(menu, "&Export…", {{"Ctrl+E"}}, [this] { askToExport(); }, "export");
-  tools.addAction(save);
-  tools.addSeparator();
-  menu.addSeparator();
-  addAlways(menu, "&Close Window", {{"Ctrl+W"}, {"Ctrl+Q"}}, [this] { close(); });
+void Menus::buildHelpMenu() {
+  QMenu& menu = addMenu("&Help");
+  add(menu, "&Keys", {{"?"}}, [this] { showKeys(window_); });
+  add(menu, "&About hloscope", {}, [this] { showAbout(window_); });
 }
 
-void MainWindow::buildStepMenu(QToolBar& tools) {
-  QMenu& menu = *menuBar()->addMenu("&Step");
-  QAction* next = add(menu, "&Next Pass", {{"J"}}, [this] { step(+1); }, "next");
-  tools.addAction(add(menu, "&Previous Pass", {{"K"}}, [this] { step(-1); }, "previous"));
-  tools.addAction(next);
-  tools.addSeparator();
-  add(menu, "&Input", {{"G"}}, [this] { session_.goTo(0); });
-  add(menu, "&Last Pass", {{"Shift+G"}}, [this] { session_.goTo(session_.steps().size() - 1); });
-  menu.addSeparator();
-  add(menu, "Next &Decision", {{"Shift+J"}}, [this] { decisions_->advance(+1); });
-  add(menu, "Previous D&ecision", {{"Shift+K"}}, [this] { decisions_->advance(-1); });
-  requirePasses(menu.actions());
-}
-
-void MainWindow::buildViewMenu() {
-  using Opened = views::SceneOptions::Opened;
-  QMenu& menu = *menuBar()->addMenu("&View");
-  for (int tab = 0; tab < workspace_->count(); ++tab)
-    add(menu, workspace_->tabText(tab), {{QString::number(tab + 1)}},
-        [this, tab] { workspace_->setCurrentIndex(tab); });
-  requirePasses(menu.actions().mid(Workspace::Fusions));
-  menu.addSeparator();
-  menu.addActions(workspace_->sideActions().actions());
-  menu.addSeparator();
-  add(menu, "&Search", {{"/"}, {"Ctrl+F"}}, [this] {
-    search_->setFocus();
-    search_->selectAll();
-  });
-  add(menu, "&Clear Selection", {{"X"}}, [this] { selection_.select({}); });
-  menu.addSeparator();
-  for (QDockWidget* dock : findChildren<QDockWidget*>()) menu.addAction(dock->toggleViewAction());
-
-  QMenu& graphMenu = *menuBar()->addMenu("&Graph");
-  const auto onGraph = [&](const QString& text, const QList<QKeySequence>& keys,
-                           const std::function<void(views::GraphView&)>& act) {
-    add(graphMenu, text, keys, [this, act] {
-      workspace_->setCurrentIndex(Workspace::Graph);
-      act(workspace_->graph());
-    });
-  };
-  onGraph("&Fit", {{"Space"}}, &views::GraphView::fit);
-  onGraph("Zoom &In", {{"+"}, {"="}}, [](auto& graph) { graph.zoomBy(1.25); });
-  onGraph("Zoom &Out", {{"-"}}, [](auto& graph) { graph.zoomBy(0.8); });
-  graphMenu.addSeparator();
-  onGraph("Open &All Fusions", {{"O"}}, [](auto& graph) { graph.openFusions(Opened::All); });
-  onGraph("&Close All Fusions", {{"C"}}, [](auto& graph) { graph.openFusions(Opened::None); });
-  onGraph("Open C&hanged Fusions", {{"Shift+O"}},
-          [](auto& graph) { graph.openFusions(Opened::Changed); });
-  onGraph("I&solate Selection or Show All", {{"U"}}, &views::GraphView::toggleIsolation);
-}
-
-void MainWindow::buildRunMenu(QToolBar& tools) {
-  QMenu& menu = *menuBar()->addMenu("&Run");
-  const auto start = [this](void (RunController::*how)()) {
-    return [this, how] {
-      workspace_->setCurrentIndex(Workspace::Kernels);
-      (runs_->*how)();
-    };
-  };
-  QAction* run =
-      add(menu, "&Run Final Module", {{"Ctrl+R"}}, start(&RunController::runFinal), "run");
-  run->setIconText("Run");
-  add(menu, "Run This &Step", {{"Ctrl+Shift+R"}}, start(&RunController::runCurrent));
-  requirePasses(menu.actions());
-  QAction* cancel = addAlways(menu, "&Cancel Run", {{"Ctrl+."}}, [this] { runs_->cancel(); });
-  cancel->setEnabled(false);
-  connect(runs_, &RunController::changed, cancel,
-          [this, cancel] { cancel->setEnabled(runs_->busy()); });
-
-  auto* target = new QComboBox;
-  target->setAccessibleName("Target");
-  target->setToolTip("Where Run times the kernels");
-  target->setFocusPolicy(Qt::TabFocus);
-  target->addItem("on the GPU, if any", "auto");
-  target->addItem("on the GPU (cuda)", "cuda");
-  target->addItem("on the CPU (host)", "host");
-  connect(target, &QComboBox::currentIndexChanged, this,
-          [this, target] { runs_->runner().setTarget(target->currentData().toString()); });
-  connect(run, &QAction::enabledChanged, target, &QWidget::setEnabled);
-  tools.addAction(run);
-  tools.addWidget(target);
-}
-
-void MainWindow::buildHelpMenu() {
-  QMenu& menu = *menuBar()->addMenu("&Help");
-  addAlways(menu, "&Keys", {{"?"}}, [this] { showKeys(*this); });
-  addAlways(menu, "&About hloscope", {}, [this] { showAbout(*this); });
-}
-
-void MainWindow::addSearch(QToolBar& tools) {
+void Menus::addSearch() {
+  SearchBox* search = window_.search_;
   QLabel* outcome = views::makePlainLabel();
   outcome->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   outcome->setForegroundRole(QPalette::PlaceholderText);
   outcome->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   outcome->setContentsMargins(0, 0, 6, 0);
-  search_->setFixedWidth(282);
-  tools.addWidget(outcome);
-  tools.addWidget(search_);
-  connect(search_, &SearchBox::reported, outcome, &QLabel::setText);
-  connect(search_, &SearchBox::dismissed, this,
-          [this] { workspace_->currentWidget()->setFocus(); });
-}
-
-void MainWindow::askToOpen() {
-  const QString near = session_.path().startsWith(":/") ? QString() : session_.path();
-  auto* dialog = new QFileDialog(this, "Open HLO", near.isEmpty() ? near : QFileInfo(near).path(),
-                                 "All files (*);;Modules (*.hlo *.txt *.pb *.mlir *.gz *.xz)");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFile);
-  connect(dialog, &QFileDialog::fileSelected, this,
-          [this](const QString& path) { session_.open(path); });
-  dialog->open();
-}
-
-void MainWindow::askToExport() {
-  if (!session_.comparison()) return;
-  auto* dialog = new QFileDialog(this, "Export This View", {}, "SVG (*.svg);;PNG (*.png)");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix("svg");
-  dialog->selectFile(QFileInfo(session_.source()->name).baseName() + "-" +
-                     QString::fromStdString(session_.comparison()->step->pass));
-  connect(dialog, &QFileDialog::filterSelected, dialog,
-          [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.left(3).toLower()); });
-  connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::exportTo);
-  dialog->open();
+  search->setFixedWidth(282);
+  tools_->addWidget(outcome);
+  conditions_.emplace_back(tools_->addWidget(search), isOpen_);
+  connect(search, &SearchBox::reported, outcome, &QLabel::setText);
+  connect(search, &SearchBox::dismissed, this, [this] { window_.centre()->setFocus(); });
 }
 
 }  // namespace hloscope

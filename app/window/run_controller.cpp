@@ -15,7 +15,7 @@ RunController::RunController(Session& session, views::Notice& notice, QString pr
   });
   connect(&runner_, &KernelRunner::stateChanged, this, &RunController::refresh);
   connect(&runner_, &KernelRunner::measured, this,
-          [this](size_t step) { session_.timeline().markTimed(step); });
+          [this] { session_.setTimings(running_, runner_.timingsOf(running_)); });
   connect(&session, &Session::compared, this, &RunController::refresh);
   connect(&session, &Session::opened, this, [this] {
     waiting_ = false;
@@ -29,6 +29,7 @@ RunController::RunController(Session& session, views::Notice& notice, QString pr
 void RunController::runFinal() {
   if (!session_.source()) return;
   waiting_ = !session_.complete();
+  session_.computeAll();
   if (waiting_) return runner_.cancel();
   const size_t last = session_.timeline().rows().size() - 1;
   session_.goTo(last);
@@ -44,7 +45,8 @@ void RunController::runCurrent() {
 
 void RunController::run(size_t step) {
   waiting_ = false;
-  runner_.run(step, session_.timeline().rows()[step].step->module);
+  running_ = session_.timeline().rows()[step].step->module;
+  runner_.run(step, running_);
 }
 
 void RunController::cancel() {

@@ -36,6 +36,7 @@ class RunController : public QObject {
   Session& session_;
   views::Notice& notice_;
   KernelRunner runner_;
+  ModulePtr running_;
   bool waiting_ = false;           // for the last step
   std::function<void()> offered_;  // by the notice's button
 };

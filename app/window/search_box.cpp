@@ -3,6 +3,7 @@
 #include <QKeyEvent>
 #include <algorithm>
 
+#include "views/common/icons.h"
 #include "views/common/search.h"
 #include "views/common/wording.h"
 
@@ -14,7 +15,7 @@ SearchBox::SearchBox(views::Selection& selection) : selection_(selection) {
   setToolTip("Regular expressions, all of which must match. Enter goes to the next match.");
   setClearButtonEnabled(true);
   setFocusPolicy(Qt::ClickFocus);
-  addAction(QIcon(":/icons/search.svg"), LeadingPosition);
+  addAction(views::icon("search", &views::Theme::muted), LeadingPosition);
   connect(this, &QLineEdit::textChanged, this, &SearchBox::search);
 }
 

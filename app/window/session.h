@@ -2,95 +2,202 @@
 
 #include <QObject>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
-#include "core/load/load.h"
-#include "views/common/background_job.h"
-#include "views/text/text_view.h"
-#include "views/timeline/timeline_model.h"
+#include "app/window/branch_run.h"
+
+class QUndoStack;
 
 namespace hloscope {
 
-// A file that did not open.
-struct LoadFailure {
-  QString path, name;  // the path is empty for text that was pasted or dropped
-  std::vector<Diagnostic> diagnostics;
-  views::ListingPtr listing;  // null if it could not be read at all
-};
+namespace views {
+using TimingsPtr = std::shared_ptr<const Timings>;
+}
 
-// Where to start in a file, as --module and --step say it.
+// Where to start in a file, as the window's flags say it.
 struct StartingPoint {
   std::optional<std::string> module, step;
+  std::optional<std::string> against;  // a step to compare with
+  QString beside;                      // or another input
 };
 
-// The open file, its steps as they arrive, and the one in view. Nothing here blocks.
+// What the step in view is compared with, in place of the step before it.
+struct Baseline {
+  int branch = 0;
+  std::optional<size_t> step;  // unset: whichever answers to the step in view
+
+  bool operator==(const Baseline&) const = default;
+};
+
+struct Whereabouts {
+  int branch = 0;
+  size_t step = 0;
+  std::optional<Baseline> baseline;
+
+  bool operator==(const Whereabouts&) const = default;
+};
+
+// What is going on in the background.
+struct Activity {
+  QString text;             // empty if nothing is
+  int done = 0, total = 0;  // a total of 0 is unknown
+};
+
+// The open file, its branches, their steps as they arrive, and the one in view. Nothing here
+// blocks.
 class Session : public QObject {
   Q_OBJECT
 
  public:
-  using QObject::QObject;
+  explicit Session(QObject* parent = nullptr);
+  ~Session() override;
 
-  // Replaces the open file once the new one has loaded, and not otherwise. A path that starts
-  // with ":/" is a bundled example.
+  // Opening, in session_inputs.cpp.
+
+  // Replaces the open file once the new one has loaded, and not otherwise.
   void open(const QString& path, StartingPoint point = {});
   void openText(const QString& name, std::string text);
-  // Reads the file that was last asked for again, and returns to the same module and pass.
+  // Reads the file that was last asked for again, and keeps the module, branches and step.
   void reload();
   bool canReload() const;
+  void close();
   void chooseModule(size_t index);
+  // These two add a branch: the text in view as it was edited, and another input to compare with.
+  void openEdited(std::string text);
+  void openBeside(const QString& path, std::optional<std::string> step = std::nullopt);
+
+  const InputPtr& input() const { return input_; }  // null if nothing is open
+  QString path() const { return input_ ? input_->path : QString(); }
+  const QString& requestedPath() const { return requestedPath_; }  // it may have failed to open
+  size_t currentModule() const;
+  // Of the branch in view. Null if nothing is open.
+  views::SourceTextPtr source() const;
+
+  // What-if, in session_branches.cpp. Each change forks the branch in view, and can be undone.
+  // From one of XLA's steps, our passes take over there.
+
+  void addOverride(views::PairOverride::Kind kind, InstrId first, InstrId second);
+  void setPasses(std::optional<std::vector<std::string>> passes);
+  void setDevice(const std::string& nameOrPath);
+  void continueWithOurPasses();
+  bool canRemoveBranch() const;
+  void removeBranch();
+  void switchTo(int branch);
+
+  std::vector<RunPtr> branches() const;       // of the current module
+  const RunPtr& run() const { return run_; }  // the branch in view; null if nothing is open
+  views::BranchPtr branch() const { return run_ ? run_->record() : nullptr; }
+  QUndoStack& undoStack() const { return *undoStack_; }
+
+  // Stepping, in session.cpp. A step that has not been computed is gone to once it has.
 
   void goTo(size_t step);
+  void goTo(const Whereabouts& whereabouts);
+  void goToLast();
+  void goToNextChange();        // past all the steps so far
   void scrub(size_t rewrites);  // within the current step
+  void compareWith(std::optional<Baseline> baseline);
+  void computeAll();
+  void cancel();  // whatever activity() tells of
 
-  const QString& path() const { return input_.path; }
-  const views::SourceTextPtr& source() const { return input_.source; }
-  const std::vector<ModulePtr>& modules() const { return input_.modules; }
-  size_t currentModule() const { return input_.chosen; }
-  // Whether a module is open that passes and runs can take: not ill-typed, and not a fragment.
-  bool verified() const { return source() && modules()[currentModule()]->header.verified; }
-  Origin origin() const { return origin_; }
+  // Whether passes and runs can take the step in view: it is not ill-typed, and not a fragment.
+  bool verified() const;
+  Origin origin() const { return timeline_.origin(); }
   views::TimelineModel& timeline() { return timeline_; }
   std::vector<StepPtr> steps() const;
-  bool complete() const { return complete_; }  // whether the last step has arrived
+  bool complete() const { return run_ && run_->complete(); }  // whether the last step has arrived
   size_t currentStep() const { return current_; }
+  Whereabouts whereabouts() const { return {run_ ? run_->id() : 0, current_, baseline_}; }
   // Lags behind the current step until compared() is emitted. Null while a file's first is built.
   const views::ComparisonPtr& comparison() const { return comparison_; }
-  // What is going on in the background, or empty.
-  QString activity() const;
+  // Whether the step in view is only a stop on the way to the one that was asked for.
+  bool seeking() const { return seek_ || soughtBaseline_ || !loading_.isEmpty(); }
+  Activity activity() const;
+  // Whether some branch is still at work. Its jobs are no children of the session.
+  bool computing() const;
+
+  // What has been measured of a module, whichever branches have it.
+  void setTimings(const ModulePtr& module, views::TimingsPtr timings);
+  views::TimingsPtr timingsOf(const ModulePtr& module) const;
 
  Q_SIGNALS:
-  void opened();
+  void reading(const QString& path);  // what reload() would read again
+  void opened();                      // another file or module, whose ids mean other things
+  void closed();
   void failedToOpen(const hloscope::LoadFailure& failure);
-  void startNotFound(const hloscope::Error& error);
+  void refused(const hloscope::Error& error);  // a step, module or what-if that cannot be had
+  void branchChanged();
   void completed();
   void stepChanged();
+  void glimpsed(const hloscope::views::ComparisonPtr& firstLook);
   void compared();
+  void timingsChanged();
   void activityChanged();
 
  private:
-  struct Input {
-    QString path;
-    views::SourceTextPtr source;
-    std::vector<ModulePtr> modules;  // none if it did not load
-    size_t chosen = 0;
+  // The step to go to, or nothing if more must be computed first.
+  using Seek = std::function<std::optional<size_t>(const BranchRun&)>;
+  struct Listed {
+    RunPtr run;
+    size_t module;  // of the open file, under which the branch is listed
   };
+  // All that undo puts back.
+  struct State {
+    std::vector<Listed> listed;
+    RunPtr run;
+    std::optional<Baseline> baseline;
+    Seek seek;
+  };
+  class Change;
 
-  void start(const QString& path, const QString& name, std::function<Loaded()> read,
-             StartingPoint point);
-  void adopt(Input input, const StartingPoint& point);
-  void runPasses(ModulePtr module, std::optional<std::string> step);
-  void compare(std::optional<size_t> rewrites);
+  static Seek stepNumber(size_t step);
+  static Seek lastStep();
+  Seek stepNamed(std::string numberOrPass);
+  Seek stepLikeThis() const;
 
-  Input input_;
+  void load(const QString& name, std::function<Reading(const std::stop_token&)> read,
+            std::function<void(InputPtr)> adopt);
+  void adopt(InputPtr input, const StartingPoint& point);
+  void adoptAgain(InputPtr input);
+  void forget();
+
+  RunPtr makeRun(SubjectPtr subject, Recipe recipe, std::optional<int> id = std::nullopt);
+  RunPtr find(int branch) const;
+  Recipe recipeToFork() const;
+  void fork(const QString& description, Recipe recipe);
+  void addBranch(const QString& description, State state);
+  void change(const QString& description, State state);
+  State state() const;
+  void enter(State state);
+
+  void seek(Seek seek);
+  void catchUp();
+  void moveTo(size_t step);
+  void compare();
+  void present(views::ComparisonPtr comparison);
+
+  InputPtr input_;
   QString requestedPath_;
   QString loading_;  // the name of what is being read
-  bool complete_ = false;
-  Origin origin_ = Origin::Hloscope;
+  std::vector<Listed> listed_;
+  RunPtr run_;
+  int lastId_ = 0;
+  QUndoStack* undoStack_;
   views::TimelineModel timeline_;
   size_t current_ = 0;
+  std::optional<size_t> rewrites_;
+  std::optional<Baseline> baseline_;
+  Seek seek_;
+  std::optional<std::string> soughtBaseline_;
+  bool placed_ = false;     // whether current_ is a step of this branch yet
+  bool showInput_ = false;  // whether to show step 0 while the seek goes on
+  bool announced_ = false;  // whether completed() has been emitted for this branch
+  bool awaitingBaseline_ = false;
   views::ComparisonPtr comparison_;
-  views::BackgroundJob loadJob_{this}, passJob_{this}, compareJob_{this};
+  std::map<ModulePtr, views::TimingsPtr> timings_;
+  views::BackgroundJob loadJob_{this}, deviceJob_{this}, compareJob_{this};
 };
 
 }  // namespace hloscope

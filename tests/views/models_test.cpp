@@ -78,12 +78,10 @@ class ModelsTest : public QObject {
     DecisionModel model;
     const QAbstractItemModelTester tester(&model);
     model.setDecisions(step, filterDecisions(*step, {}));
-    model.setRewrites(1);
+    model.setDecided(1);
     QCOMPARE(cell(model, 1, DecisionModel::Verdict), "✓ yes");
     QCOMPARE(cell(model, 1, DecisionModel::RuleId), "test.joined");
     QCOMPARE(cell(model, 1, DecisionModel::Sentence), "a joins out.");
-    QCOMPARE(model.lastRowWithin(0), -1);
-    QCOMPARE(model.lastRowWithin(1), 1);
   }
 
   void beforeARunTheKernelTableHasOnlyEstimates() {

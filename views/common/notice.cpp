@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QPainter>
 #include <QPushButton>
 
 #include "views/common/theme.h"
@@ -17,20 +18,30 @@ Notice::Notice(QWidget* parent)
   row->addWidget(label_, 1);
   row->addWidget(button_);
   setObjectName("notice");
+  setAccessibleName("Message");
+  button_->setAccessibleName("Act on the message");
   connect(button_, &QPushButton::clicked, this, &Notice::buttonClicked);
   hide();
 }
 
 void Notice::post(Tone tone, const QString& message, const QString& button) {
-  const QColor hue = tone == Tone::Error     ? theme().bad
-                     : tone == Tone::Warning ? theme().warning
-                                             : theme().accent;
-  setStyleSheet(QString("#notice { background: %1; border-bottom: 1px solid %2; }")
-                    .arg(tint(hue, 0.08).name(), tint(hue, 0.3).name()));
+  tone_ = tone;
   label_->setText(message);
   button_->setText(QString(button).replace("&", "&&"));
   button_->setVisible(!button.isEmpty());
+  button_->setAccessibleName(button.isEmpty() ? "Act on the message" : button);
+  setAccessibleDescription(message);
   show();
+  update();
+}
+
+void Notice::paintEvent(QPaintEvent* /*event*/) {
+  const QColor hue = tone_ == Tone::Error     ? theme().bad
+                     : tone_ == Tone::Warning ? theme().warning
+                                              : theme().accent;
+  QPainter painter(this);
+  painter.fillRect(rect(), tint(hue, theme().dark ? 0.16 : 0.08));
+  painter.fillRect(0, height() - 1, width(), 1, tint(hue, 0.3));
 }
 
 QString Notice::message() const { return label_->text(); }

@@ -22,7 +22,11 @@ class Notice : public QFrame {
  Q_SIGNALS:
   void buttonClicked();
 
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
  private:
+  Tone tone_ = Tone::Information;
   QLabel* label_;
   QPushButton* button_;
 };

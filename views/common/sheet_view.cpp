@@ -54,9 +54,16 @@ void SheetView::paintEvent(QPaintEvent* /*event*/) {
 void SheetView::resizeEvent(QResizeEvent* /*event*/) { updateScrollRange(); }
 
 void SheetView::mousePressEvent(QMouseEvent* event) {
-  if (sheet_ && event->button() == Qt::LeftButton)
-    selection_.select(sheet_->instructionsAt(toSheet(event->position()), viewport()->width()),
-                      this);
+  if (!sheet_ || event->button() != Qt::LeftButton) return;
+  std::vector<InstrId> ids =
+      sheet_->instructionsAt(toSheet(event->position()), viewport()->width());
+  if (event->modifiers().testFlag(Qt::ControlModifier)) {
+    std::vector<InstrId> all = selection_.ids();
+    for (const InstrId id : ids)
+      if (std::erase(all, id) == 0) all.push_back(id);
+    ids = std::move(all);
+  }
+  selection_.select(std::move(ids), this);
 }
 
 bool SheetView::viewportEvent(QEvent* event) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/timeline/authority.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 
@@ -32,21 +33,27 @@ void DecisionModel::setDecisions(StepPtr step, std::vector<size_t> rows) {
   beginResetModel();
   step_ = std::move(step);
   rows_ = std::move(rows);
-  lastDecided_ = INT_MAX;
+  decided_ = INT_MAX;
   endResetModel();
 }
 
-void DecisionModel::setRewrites(std::optional<size_t> rewrites) {
-  lastDecided_ = rewrites ? lastRowWithin(*rewrites) : INT_MAX;
+void DecisionModel::setDecided(int rows) {
+  decided_ = rows;
   if (!rows_.empty())
     Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, kColumnCount - 1), {Qt::ForegroundRole});
 }
 
-int DecisionModel::lastRowWithin(size_t rewrites) const {
-  const auto end = std::ranges::partition_point(rows_, [&](size_t row) {
-    return std::cmp_less(step_->decisions[row].rewritesBefore, rewrites);
-  });
-  return static_cast<int>(end - rows_.begin()) - 1;
+size_t DecisionModel::rewritesAfter(int rows) const {
+  if (rows >= rowCount()) return step_->rewriteEnds.size();
+  if (rows == 0) return 0;
+  // A pass that is one rewrite has made it by its first yes, and what follows is its trace.
+  const int64_t before = decisionAt(rows - 1).rewritesBefore;
+  for (size_t index = rows_[rows - 1] + 1; index-- > 0;) {
+    const Decision& decision = step_->decisions[index];
+    if (decision.rewritesBefore != before) break;
+    if (decision.accepted) return std::min<size_t>(before + 1, step_->rewriteEnds.size());
+  }
+  return before;
 }
 
 int DecisionModel::rowCount(const QModelIndex& parent) const {
@@ -60,15 +67,21 @@ int DecisionModel::columnCount(const QModelIndex& parent) const {
 QVariant DecisionModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const Decision& decision = decisionAt(index.row());
+  const Authority authority = authorityOf(decision);
   const int column = index.column();
   switch (role) {
     case Qt::DisplayRole:
       if (column == Verdict) return decision.accepted ? "✓ yes" : "✗ no";
-      return column == RuleId ? shown(decision.rule->id) : shown(step_->describe(decision));
-    case Qt::ToolTipRole: return plainTip(shown(step_->describe(decision)));
-    case Qt::FontRole: return column == RuleId ? fontOf(Face::Mono) : QVariant();
+      if (column == Sentence) return shown(step_->describe(decision));
+      // In a dump, whose word it is matters more than which of our rules quotes it.
+      return shown(authority == Authority::Hloscope ? decision.rule->id : label(authority));
+    case Qt::ToolTipRole:
+      return plainTip(
+          (shown(step_->describe(decision)) + '\n' + shown(fileOf(decision))).trimmed());
+    case Qt::FontRole:
+      return column == RuleId && authority == Authority::Hloscope ? fontOf(Face::Mono) : QVariant();
     case Qt::ForegroundRole:
-      if (index.row() > lastDecided_) return theme().faint;
+      if (index.row() >= decided_) return theme().faint;
       if (column == Verdict) return decision.accepted ? theme().good : theme().bad;
       return column == RuleId ? theme().muted : theme().ink;
     default: return {};

@@ -25,12 +25,11 @@ class DecisionModel : public QAbstractTableModel {
   using QAbstractTableModel::QAbstractTableModel;
 
   void setDecisions(StepPtr step, std::vector<size_t> rows);
-  // Dims the decisions that come after so many rewrites. Empty dims none.
-  void setRewrites(std::optional<size_t> rewrites);
+  void setDecided(int rows);  // dims those after
 
   const Decision& decisionAt(int row) const { return step_->decisions[rows_[row]]; }
-  // The last row that has been decided once so many rewrites are made, or -1.
-  int lastRowWithin(size_t rewrites) const;
+  // How many of the step's rewrites have been made once so many rows are decided.
+  size_t rewritesAfter(int rows) const;
 
   int rowCount(const QModelIndex& parent = {}) const override;
   int columnCount(const QModelIndex& parent = {}) const override;
@@ -40,7 +39,7 @@ class DecisionModel : public QAbstractTableModel {
  private:
   StepPtr step_;
   std::vector<size_t> rows_;
-  int lastDecided_ = INT_MAX;
+  int decided_ = INT_MAX;
 };
 
 }  // namespace hloscope::views

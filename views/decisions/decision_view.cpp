@@ -1,5 +1,6 @@
 #include "views/decisions/decision_view.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
@@ -7,23 +8,35 @@
 #include <QLineEdit>
 #include <QSlider>
 #include <QTableView>
+#include <QToolButton>
 #include <algorithm>
 
+#include "views/common/icons.h"
 #include "views/common/notice.h"
 #include "views/common/table.h"
 #include "views/common/wording.h"
 
 namespace hloscope::views {
+namespace {
+
+// Time to see the graph move and to read a short reason.
+constexpr int kPlayIntervalMs = 1100;
+
+}  // namespace
 
 DecisionView::DecisionView(Selection& selection, QWidget* parent)
     : QWidget(parent),
       selection_(selection),
       words_(new QLineEdit),
       verdict_(new QComboBox),
+      replay_(new QWidget),
       progress_(new QLabel),
       scrubber_(new QSlider(Qt::Horizontal)),
       table_(makeTable(&model_, "Decisions")),
       empty_(makePlainLabel()) {
+  setAccessibleName("Decisions of the step");
+  setFocusProxy(table_);
+  buildActions();
   buildLayout();
   connect(words_, &QLineEdit::textChanged, this, &DecisionView::refilter);
   connect(verdict_, &QComboBox::activated, this, &DecisionView::refilter);
@@ -31,19 +44,39 @@ DecisionView::DecisionView(Selection& selection, QWidget* parent)
           [this](const QItemSelection& rows) {
             if (!rows.empty()) choose(rows.front().top());
           });
-  connect(table_, &QTableView::doubleClicked, this, [this](const QModelIndex& index) {
-    const Decision& decision = model_.decisionAt(index.row());
-    scrubber_->setValue(static_cast<int>(decision.rewritesBefore) + (decision.accepted ? 1 : 0));
-  });
-  connect(scrubber_, &QSlider::valueChanged, this, [this](int rewrites) {
-    showScrubbing();
-    if (scrubber_->hasFocus() || scrubber_->isSliderDown())
-      table_->scrollTo(model_.index(std::max(model_.lastRowWithin(rewrites), 0), 0));
-    Q_EMIT scrubbed(rewrites);
-  });
+  connect(table_, &QTableView::activated, this,
+          [this](const QModelIndex& index) { replayTo(index.row() + 1); });
+  connect(scrubber_, &QSlider::valueChanged, this, &DecisionView::replayTo);
+  connect(scrubber_, &QSlider::sliderPressed, play_, [this] { play_->setChecked(false); });
   connect(&selection, &Selection::changed, this, [this](const QObject* source) {
     if (source != this) table_->clearSelection();
   });
+  setStep(nullptr, origin_);
+}
+
+void DecisionView::buildActions() {
+  const auto make = [this](const char* name, const char* text, const char* key) {
+    auto* action = new QAction(text, this);
+    action->setObjectName(name);
+    action->setShortcut({key});
+    return action;
+  };
+  next_ = make("nextDecision", "Next &Decision", "Shift+J");
+  previous_ = make("previousDecision", "Previous D&ecision", "Shift+K");
+  play_ = make("playDecisions", "Pla&y the Decisions", ".");
+  play_->setCheckable(true);
+  play_->setIcon(icon("run", &Theme::accent));
+  play_->setIconVisibleInMenu(false);
+  play_->setToolTip("Play the decisions (.)");
+  connect(next_, &QAction::triggered, this, [this] { advance(+1); });
+  connect(previous_, &QAction::triggered, this, [this] { advance(-1); });
+  connect(play_, &QAction::toggled, this, [this](bool playing) {
+    play_->setIcon(icon(playing ? "pause" : "run", &Theme::accent));
+    if (!playing) return player_.stop();
+    player_.start(kPlayIntervalMs);
+    replayTo(scrubber_->value() % std::max(scrubber_->maximum(), 1) + 1);
+  });
+  connect(&player_, &QTimer::timeout, this, [this] { replayTo(scrubber_->value() + 1); });
 }
 
 void DecisionView::buildLayout() {
@@ -54,8 +87,8 @@ void DecisionView::buildLayout() {
   verdict_->addItems({"All", "Yes", "No"});
   verdict_->setAccessibleName("Verdict");
   verdict_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  scrubber_->setAccessibleName("Rewrites made");
-  scrubber_->setToolTip("Replay the pass one rewrite at a time");
+  scrubber_->setAccessibleName("Decisions made");
+  scrubber_->setToolTip("Replay the pass one decision at a time");
   scrubber_->setPageStep(1);
   progress_->setForegroundRole(QPalette::PlaceholderText);
   table_->horizontalHeader()->hide();
@@ -64,14 +97,20 @@ void DecisionView::buildLayout() {
   empty_->setForegroundRole(QPalette::PlaceholderText);
   (new QVBoxLayout(table_->viewport()))->addWidget(empty_);
 
+  auto* play = new QToolButton;
+  play->setDefaultAction(play_);
+  play->setAccessibleName("Play the decisions");
+  auto* replay = new QHBoxLayout(replay_);
+  replay->setContentsMargins(16, 0, 0, 0);
+  replay->addWidget(play);
+  replay->addWidget(scrubber_, 1);
+  replay->addWidget(progress_);
   auto* bar = new QHBoxLayout;
   bar->setContentsMargins(10, 0, 12, 6);
   bar->setSpacing(8);
   bar->addWidget(words_, 1);
   bar->addWidget(verdict_);
-  bar->addSpacing(16);
-  bar->addWidget(scrubber_, 2);
-  bar->addWidget(progress_);
+  bar->addWidget(replay_, 3);
   bar->addStretch();
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
@@ -80,30 +119,23 @@ void DecisionView::buildLayout() {
   column->addWidget(table_, 1);
 }
 
-void DecisionView::setStep(StepPtr step) {
-  step_ = std::move(step);
+void DecisionView::setStep(StepPtr step, Origin origin) {
+  job_.cancel();
+  step_ = step ? std::move(step) : std::make_shared<const Step>();
+  origin_ = origin;
+  rewrites_ = step_->rewriteEnds.size();
   const int64_t all = std::ssize(step_->decisions);
   const int64_t accepted = std::ranges::count(step_->decisions, true, &Decision::accepted);
   verdict_->setItemText(0, "All (" + numberText(all) + ")");
   verdict_->setItemText(1, "Yes (" + numberText(accepted) + ")");
   verdict_->setItemText(2, "No (" + numberText(all - accepted) + ")");
-
-  const QSignalBlocker quiet(scrubber_);
-  const int rewrites = static_cast<int>(step_->rewriteEnds.size());
-  scrubber_->setRange(0, rewrites);
-  scrubber_->setValue(rewrites);
-  scrubber_->setVisible(rewrites > 0);
-  progress_->setVisible(rewrites > 0);
-  // As wide as its longest text, so that the slider does not move under the pointer.
-  progress_->setMinimumWidth(progress_->fontMetrics().horizontalAdvance(
-      QString("%1 of %1 rewrites ").arg(numberText(rewrites))));
-  model_.setDecisions(step_, {});
+  showRows({});
+  if (all == 0) return;
   empty_->hide();
   refilter();
 }
 
 void DecisionView::refilter() {
-  if (!step_) return;
   DecisionFilter filter{.words = words_->text()};
   if (verdict_->currentIndex() > 0) filter.accepted = verdict_->currentIndex() == 1;
   job_.run([step = step_,
@@ -111,41 +143,78 @@ void DecisionView::refilter() {
            [this](std::vector<size_t> rows) { showRows(std::move(rows)); });
 }
 
+QString DecisionView::whyEmpty() const {
+  if (!step_->module) return {};
+  if (!step_->decisions.empty()) return "No decision passes the filter.";
+  if (origin_ == Origin::Xla) return "XLA logged no reasons for this step.";
+  return step_->pipeline.empty() ? "No pass has run at this step. Press j for the first."
+                                 : "This pass had nothing to decide.";
+}
+
 void DecisionView::showRows(std::vector<size_t> rows) {
-  empty_->setText(!step_->decisions.empty() ? "No decision passes the filter."
-                  : step_->pipeline.empty() ? "No pass has run at this step. Press j for the first."
-                                            : "This pass had nothing to decide.");
-  empty_->setVisible(rows.empty());
+  const int count = static_cast<int>(rows.size());
+  empty_->setText(whyEmpty());
+  empty_->setVisible(count == 0);
   model_.setDecisions(step_, std::move(rows));
   table_->resizeColumnToContents(DecisionModel::Verdict);
   table_->resizeColumnToContents(DecisionModel::RuleId);
-  showScrubbing();
+
+  play_->setChecked(false);
+  for (QAction* action : menuActions()) action->setEnabled(count > 0);
+  replay_->setVisible(count > 0);
+  const QSignalBlocker quiet(scrubber_);
+  scrubber_->setRange(0, count);
+  scrubber_->setValue(count);
+  // As wide as its longest text, so that the slider does not move under the pointer.
+  progress_->setMinimumWidth(progress_->fontMetrics().horizontalAdvance(
+      QString("%1 of %1 decisions ").arg(numberText(count))));
+  showProgress();
+
   table_->doItemsLayout();
   // What a pass did is often a few lines among many refusals.
-  for (int row = 0; row < model_.rowCount(); ++row)
+  for (int row = 0; row < count; ++row)
     if (model_.decisionAt(row).accepted)
       return table_->scrollTo(model_.index(row, 0), QTableView::PositionAtTop);
 }
 
 void DecisionView::advance(int direction) {
   const QModelIndexList chosen = table_->selectionModel()->selectedRows();
-  const int row = chosen.empty() ? table_->rowAt(0) : chosen.front().row() + direction;
-  if (row >= 0 && row < model_.rowCount()) table_->selectRow(row);
+  const int count = model_.rowCount();
+  int decided = chosen.empty() ? scrubber_->value() : chosen.front().row() + 1;
+  // With the whole step in view and no decision chosen, each direction starts at its own end.
+  if (chosen.empty() && decided == count) decided = direction > 0 ? 0 : count + 1;
+  play_->setChecked(false);
+  replayTo(decided + direction);
+}
+
+void DecisionView::replayTo(int decided) {
+  decided = std::clamp(decided, 0, model_.rowCount());
+  const QSignalBlocker quiet(scrubber_);
+  scrubber_->setValue(decided);
+  showProgress();
+  if (decided == model_.rowCount()) play_->setChecked(false);
+  if (decided > 0) {
+    table_->selectRow(decided - 1);
+    table_->scrollTo(model_.index(decided - 1, 0));
+  } else {
+    table_->clearSelection();
+    table_->scrollToTop();
+    selection_.select({}, this);
+  }
 }
 
 void DecisionView::choose(int row) {
   const Decision& decision = model_.decisionAt(row);
-  std::vector<InstrId> ids = decision.instructions;
-  ids.insert(ids.end(), decision.evidence.begin(), decision.evidence.end());
-  selection_.select(std::move(ids), this);
+  selection_.select(decision.instructions, this);
+  selection_.setEvidence(decision.evidence);
 }
 
-bool DecisionView::scrubbing() const { return scrubber_->value() < scrubber_->maximum(); }
-
-void DecisionView::showScrubbing() {
-  progress_->setText(numberText(scrubber_->value()) + " of " +
-                     counted(scrubber_->maximum(), "rewrite"));
-  model_.setRewrites(scrubbing() ? std::optional<size_t>(scrubber_->value()) : std::nullopt);
+void DecisionView::showProgress() {
+  const int decided = scrubber_->value();
+  progress_->setText(numberText(decided) + " of " + counted(model_.rowCount(), "decision"));
+  model_.setDecided(decided);
+  const size_t rewrites = model_.rewritesAfter(decided);
+  if (std::exchange(rewrites_, rewrites) != rewrites) Q_EMIT scrubbed(rewrites);
 }
 
 }  // namespace hloscope::views

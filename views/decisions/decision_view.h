@@ -1,7 +1,9 @@
 #pragma once
 
+#include <QTimer>
 #include <QWidget>
 
+#include "core/timeline/timeline.h"
 #include "views/common/background_job.h"
 #include "views/common/selection.h"
 #include "views/decisions/decision_model.h"
@@ -14,16 +16,17 @@ class QTableView;
 
 namespace hloscope::views {
 
-// Every yes and no of a step, with a filter and a scrubber that replays its rewrites.
+// Every yes and no of a step, with a filter, and a scrubber that replays them one at a time.
 class DecisionView : public QWidget {
   Q_OBJECT
 
  public:
   explicit DecisionView(Selection& selection, QWidget* parent = nullptr);
 
-  void setStep(StepPtr step);
-  void advance(int direction);  // to the next (+1) or previous (-1) decision
+  void setStep(StepPtr step, Origin origin);  // null for none
+  void advance(int direction);                // replays the next (+1) or previous (-1) decision
   const DecisionModel& model() const { return model_; }
+  QList<QAction*> menuActions() const { return {next_, previous_, play_}; }
 
   QSize sizeHint() const override { return {600, std::min(window()->height() / 5, 200)}; }
 
@@ -31,22 +34,29 @@ class DecisionView : public QWidget {
   void scrubbed(size_t rewrites);
 
  private:
+  void buildActions();
   void buildLayout();
   void refilter();
   void showRows(std::vector<size_t> rows);
+  QString whyEmpty() const;
+  void replayTo(int decided);
   void choose(int row);
-  void showScrubbing();
-  bool scrubbing() const;
+  void showProgress();
 
   Selection& selection_;
   StepPtr step_;
+  Origin origin_ = Origin::Hloscope;
   DecisionModel model_;
+  size_t rewrites_ = 0;  // as last announced
+  QAction *next_ = nullptr, *previous_ = nullptr, *play_ = nullptr;
   QLineEdit* words_;
   QComboBox* verdict_;
+  QWidget* replay_;  // the scrubber with its button and label
   QLabel* progress_;
   QSlider* scrubber_;
   QTableView* table_;
   QLabel* empty_;
+  QTimer player_;
   BackgroundJob job_{this};
 };
 

@@ -41,9 +41,10 @@ void TextView::refresh() {
         Listings listings;
         for (const Side side : comparison->visible(sides))
           listings[static_cast<size_t>(side)] =
-              comparison->index == 0 ? listSource(source->name, source->text, source->diagnostics,
-                                                  comparison->after.module.get())
-                                     : listModule(*comparison, side);
+              comparison->index == 0 && source
+                  ? listSource(source->name, source->text, source->diagnostics,
+                               comparison->after.module.get())
+                  : listModule(*comparison, side);
         return listings;
       },
       [this](const Listings& listings) {

@@ -30,58 +30,105 @@ int alignmentOf(int column) {
   return Qt::AlignVCenter | (column == Column::Pass ? Qt::AlignLeft : Qt::AlignRight);
 }
 
-QString outcomeOf(const TimelineRow& row) {
+const char* suffixOf(const TimelineRow& row) {
+  if (row.step->failure) return " (failed)";
+  return row.timed ? " ◷" : "";
+}
+
+QString tipOf(size_t index, const TimelineRow& row) {
   const Step& step = *row.step;
-  if (step.failure) return "Failed: " + shown(step.failure->message, 300);
-  return (step.changed() ? "Changed the module; " : "Changed nothing; ") +
-         counted(std::ssize(step.decisions), "decision");
+  QStringList lines{stepTitle(index, step)};
+  if (step.failure)
+    lines << "Failed: " + shown(step.failure->message, 300);
+  else if (index > 0)
+    lines << (step.changed() ? "Changed the module; " : "Changed nothing; ") +
+                 counted(std::ssize(step.decisions), "decision");
+  if (row.timed) lines << "Has measured times";
+  if (!step.file.empty()) lines << shown(step.file, 300);
+  for (const std::string& note : step.notes) lines << shown(note, 300);
+  return lines.join('\n');
 }
 
 }  // namespace
 
-void TimelineModel::clear() {
+void TimelineModel::clear(Origin origin, const std::vector<StepHeading>& announced) {
   beginResetModel();
+  origin_ = origin;
+  headings_.clear();
   rows_.clear();
+  eventful_.clear();
+  haveDecided_.clear();
   groups_.clear();
+  baseline_.reset();
+  for (const StepHeading& heading : announced) list(heading);
   endResetModel();
 }
 
+bool TimelineModel::startsGroup(const StepHeading& heading) const {
+  return groups_.empty() || heading.pipeline.empty() ||
+         pipelineOf(groups_.back()) != heading.pipeline;
+}
+
+void TimelineModel::list(StepHeading heading) {
+  if (startsGroup(heading)) groups_.push_back({headings_.size(), 0});
+  ++groups_.back().count;
+  headings_.push_back(std::move(heading));
+}
+
 void TimelineModel::append(TimelineRow row) {
-  const std::string& pipeline = row.step->pipeline;
+  const StepPtr step = row.step;
+  const size_t position = rows_.size();
+  const bool decides = !step->decisions.empty() &&
+                       (haveDecided_.insert(step->pass).second || origin_ == Origin::Xla);
+  eventful_.push_back(position == 0 || step->changed() || step->failure || decides ||
+                      !step->notes.empty());
+  if (position < headings_.size()) {
+    // A stage inside one of XLA's passes keeps its own name, under that of the pass.
+    if (step->pass != headings_[position].pipeline) headings_[position].pass = step->pass;
+    rows_.push_back(std::move(row));
+    return refresh(position);
+  }
+
+  StepHeading heading{step->pass, step->pipeline};
   const int groups = static_cast<int>(groups_.size());
-  if (groups == 0 || pipeline.empty() || pipelineOf(groups_.back()) != pipeline) {
+  if (startsGroup(heading)) {
     beginInsertRows({}, groups, groups);
-    groups_.push_back({rows_.size(), 1});
   } else {
     const int count = static_cast<int>(groups_.back().count);
     beginInsertRows(index(groups - 1, 0), count, count);
-    ++groups_.back().count;
   }
+  list(std::move(heading));
   rows_.push_back(std::move(row));
   endInsertRows();
 }
 
 void TimelineModel::markTimed(size_t step) {
-  rows_[step].timed = true;
-  Q_EMIT dataChanged(indexOfStep(step), indexOfStep(step));
+  if (step < rows_.size() && !std::exchange(rows_[step].timed, true)) refresh(step);
+}
+
+void TimelineModel::markBaseline(std::optional<size_t> step) {
+  if (step == baseline_) return;
+  for (const std::optional<size_t> each : {std::exchange(baseline_, step), step})
+    if (each && *each < stepCount()) refresh(*each);
+}
+
+void TimelineModel::refresh(size_t step) {
+  const QModelIndex first = indexOfStep(step);
+  Q_EMIT dataChanged(first, first.siblingAtColumn(kColumnCount - 1));
 }
 
 bool TimelineModel::isEventful(size_t step) const {
-  const Step& its = *rows_[step].step;
-  if (step == 0 || its.changed() || its.failure) return true;
-  const auto decidedBefore = [&](const TimelineRow& row) {
-    return row.step->pass == its.pass && !row.step->decisions.empty();
-  };
-  return !its.decisions.empty() &&
-         std::ranges::none_of(std::span(rows_).first(step), decidedBefore);
+  if (step < rows_.size()) return eventful_[step];
+  // XLA writes a snapshot whenever a pipeline starts, and it is seldom news.
+  return step == 0 || headings_[step].pass != "pipeline-start";
 }
 
 const std::string& TimelineModel::pipelineOf(const Group& group) const {
-  return rows_[group.first].step->pipeline;
+  return headings_[group.first].pipeline;
 }
 
 QModelIndex TimelineModel::indexOfStep(size_t step) const {
-  if (step >= rows_.size()) return {};
+  if (step >= stepCount()) return {};
   const auto group = std::prev(std::ranges::upper_bound(groups_, step, {}, &Group::first));
   const QModelIndex top = index(static_cast<int>(group - groups_.begin()), 0);
   return pipelineOf(*group).empty() ? top : index(static_cast<int>(step - group->first), 0, top);
@@ -119,7 +166,8 @@ QVariant TimelineModel::data(const QModelIndex& index, int role) const {
   const auto column = static_cast<Column>(index.column());
   if (role == Qt::TextAlignmentRole) return alignmentOf(column);
   const std::optional<size_t> step = stepAt(index);
-  return step ? stepData(*step, column, role) : groupData(groups_[index.row()], column, role);
+  if (!step) return groupData(groups_[index.row()], column, role);
+  return column == Pass ? passData(*step, role) : figureData(*step, column, role);
 }
 
 QVariant TimelineModel::groupData(const Group& group, Column column, int role) const {
@@ -135,26 +183,35 @@ QVariant TimelineModel::groupData(const Group& group, Column column, int role) c
   return font;
 }
 
-QVariant TimelineModel::stepData(size_t step, Column column, int role) const {
-  const TimelineRow& row = rows_[step];
-  if (column == Pass) {
-    if (role == Qt::DisplayRole)
-      return shown(row.step->pass) + (row.step->failure ? " (failed)" : row.timed ? " ◷" : "");
-    if (role == Qt::ToolTipRole)
-      return plainTip(stepTitle(step, *row.step) + (step == 0 ? "" : "\n" + outcomeOf(row)) +
-                      (row.timed ? "\nHas measured times" : ""));
-    if (role != Qt::ForegroundRole) return {};
-    if (row.step->failure) return theme().bad;
-    return step == 0 || row.step->changed() ? theme().ink : theme().faint.darker(115);
+QVariant TimelineModel::passData(size_t step, int role) const {
+  const TimelineRow* row = step < rows_.size() ? &rows_[step] : nullptr;
+  const QString pass = shown(headings_[step].pass);
+  switch (role) {
+    case Qt::DisplayRole:
+      // XLA's passes recur, so its users go by the number in the file's name.
+      return (step == baseline_ ? "◆ " : "") +
+             (origin_ == Origin::Xla ? QString("%1  ").arg(step, 4, 10, QChar('0')) : QString()) +
+             pass + (row ? suffixOf(*row) : "");
+    case Qt::ToolTipRole: return plainTip(row ? tipOf(step, *row) : pass + "\nNot read yet");
+    case Qt::ForegroundRole:
+      if (row && row->step->failure) return theme().bad;
+      return row && (step == 0 || row->step->changed()) ? theme().ink : tint(theme().muted, 0.8);
+    default: return {};
   }
+}
 
+QVariant TimelineModel::figureData(size_t step, Column column, int role) const {
+  if (step >= rows_.size()) return {};
+  const TimelineRow& row = rows_[step];
   if (column != Instructions && !row.step->module->header.verified)
     return role == Qt::DisplayRole ? QVariant("–") : QVariant();
-  const ModuleSummary& was = rows_[step == 0 ? 0 : step - 1].summary;
+  // After a module that could not be analysed, there is nothing to subtract.
+  const bool whole = step == 0 || (column != Instructions && !row.step->before->header.verified);
+  const ModuleSummary& was = rows_[whole ? step : step - 1].summary;
   const int64_t change = figureOf(row.summary, column) - figureOf(was, column);
   switch (role) {
     case Qt::DisplayRole:
-      if (step == 0) return figureText(row.summary, column);
+      if (whole) return figureText(row.summary, column);
       return column >= Traffic ? signedBytes(change) : signedNumber(change);
     case Qt::ToolTipRole: return fromTo(figureText(was, column), figureText(row.summary, column));
     // More instructions are not worse: every fusion adds parameters.
@@ -166,7 +223,8 @@ QVariant TimelineModel::stepData(size_t step, Column column, int role) const {
 QVariant TimelineModel::headerData(int section, Qt::Orientation orientation, int role) const {
   constexpr std::array kTitles{"Pass", "Instrs", "Kernels", "Est. traffic", "Peak"};
   constexpr std::array kMeanings{
-      "", "Instructions in all computations", "Kernel launches",
+      "", "Instructions in all computations",
+      "Kernel launches, if each operation outside a fusion is one",
       "Bytes that the kernels read and write, as the cost model estimates",
       "The schedule's peak of live bytes, in the listed order"};
   if (orientation != Qt::Horizontal) return {};

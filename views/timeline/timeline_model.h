@@ -2,10 +2,11 @@
 
 #include <QAbstractItemModel>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "core/analysis/cost.h"
-#include "core/timeline/step.h"
+#include "core/timeline/timeline.h"
 
 namespace hloscope::views {
 
@@ -16,20 +17,26 @@ struct TimelineRow {
 };
 
 // The steps as a tree: the input, then one group for each run of steps with the same pipeline.
-// The input's row has the module's figures, and every other row its change in them.
+// The first row has the module's figures, and every other row its change in them.
 class TimelineModel : public QAbstractItemModel {
  public:
   enum Column : uint8_t { Pass, Instructions, Kernels, Traffic, Peak, kColumnCount };
 
   using QAbstractItemModel::QAbstractItemModel;
 
-  void clear();
+  // Empties the tree. Steps that are `announced` are listed at once, and filled in as they arrive.
+  void clear(Origin origin = Origin::Hloscope, const std::vector<StepHeading>& announced = {});
   void append(TimelineRow row);
   void markTimed(size_t step);
+  void markBaseline(std::optional<size_t> step);  // the one that the step in view is compared with
 
-  const std::vector<TimelineRow>& rows() const { return rows_; }
-  // Whether the step has anything new to show: a change, a failure, or a pass's first decisions.
-  // A later round that changes nothing only repeats the refusals of an earlier one.
+  Origin origin() const { return origin_; }
+  const std::vector<TimelineRow>& rows() const { return rows_; }  // those that have arrived
+  size_t stepCount() const { return headings_.size(); }           // with those announced
+  std::optional<size_t> baseline() const { return baseline_; }
+  // Whether the step has anything new to show: a change, a failure, a note, or a pass's first
+  // decisions. A later round that changes nothing only repeats the refusals of an earlier one.
+  // For a step still to arrive, whether it may have.
   bool isEventful(size_t step) const;
   QModelIndex indexOfStep(size_t step) const;
   std::optional<size_t> stepAt(const QModelIndex& index) const;  // empty for a group
@@ -48,12 +55,21 @@ class TimelineModel : public QAbstractItemModel {
     size_t first = 0, count = 0;
   };
 
+  bool startsGroup(const StepHeading& heading) const;
+  void list(StepHeading heading);
+  void refresh(size_t step);
   const std::string& pipelineOf(const Group& group) const;
   QVariant groupData(const Group& group, Column column, int role) const;
-  QVariant stepData(size_t step, Column column, int role) const;
+  QVariant passData(size_t step, int role) const;
+  QVariant figureData(size_t step, Column column, int role) const;
 
+  Origin origin_ = Origin::Hloscope;
+  std::vector<StepHeading> headings_;
   std::vector<TimelineRow> rows_;
+  std::vector<bool> eventful_;         // for each row
+  std::set<std::string> haveDecided_;  // passes
   std::vector<Group> groups_;
+  std::optional<size_t> baseline_;
 };
 
 }  // namespace hloscope::views

@@ -1,58 +1,57 @@
 #include "views/timeline/timeline_view.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QTreeView>
 
-#include "views/common/comparison.h"
 #include "views/common/notice.h"
+#include "views/common/trace.h"
 #include "views/common/wording.h"
 
 namespace hloscope::views {
+namespace {
+
+int directionOf(const QKeyEvent& event) {
+  if (event.key() == Qt::Key_Down || event.key() == Qt::Key_Right) return +1;
+  return event.key() == Qt::Key_Up || event.key() == Qt::Key_Left ? -1 : 0;
+}
+
+// A dump's file names are too long for one line, and have no spaces to wrap at.
+QString breakable(QString name) { return name.replace('.', QString(u'\u200b') + '.'); }
+
+}  // namespace
 
 TimelineView::TimelineView(TimelineModel& model, QWidget* parent)
     : QWidget(parent),
       model_(model),
-      origin_(makePlainLabel()),
+      subject_(makePlainLabel()),
       tree_(new QTreeView),
-      showIdle_(new QCheckBox) {
-  origin_->setWordWrap(true);
-  origin_->setContentsMargins(10, 0, 10, 6);
-  origin_->setForegroundRole(QPalette::PlaceholderText);
-  tree_->setModel(&model);
-  tree_->setAccessibleName("Steps");
-  tree_->setFrameShape(QFrame::NoFrame);
-  tree_->setRootIsDecorated(false);
-  tree_->setItemsExpandable(false);
-  tree_->setIndentation(0);
-  tree_->setUniformRowHeights(true);
-  tree_->setAllColumnsShowFocus(true);
-  QHeaderView& header = *tree_->header();
-  header.setStretchLastSection(false);
-  header.setSectionResizeMode(QHeaderView::Fixed);
-  // Wide enough for any figure, so that columns stay put while steps arrive.
-  for (const auto& [column, widest] : {std::pair(TimelineModel::Instructions, "+00,000"),
-                                       {TimelineModel::Kernels, "Kernels"},
-                                       {TimelineModel::Traffic, "−0.00 MiB"},
-                                       {TimelineModel::Peak, "−0.00 MiB "}})
-    header.resizeSection(column, fontMetrics().horizontalAdvance(widest) + 14);
-  header.setSectionResizeMode(TimelineModel::Pass, QHeaderView::Stretch);
+      notice_(new Notice),
+      file_(makePlainLabel()),
+      showIdle_(new QAction("Show Steps That Changed Not&hing", this)),
+      idleBox_(new QCheckBox) {
+  setAccessibleName("Timeline");
+  setFocusProxy(tree_);
+  showIdle_->setObjectName("showIdleSteps");
+  showIdle_->setCheckable(true);
+  showIdle_->setShortcut({"Ctrl+Shift+J"});
+  buildTree();
+  buildLayout();
 
-  auto* foot = new QWidget;
-  auto* row = new QHBoxLayout(foot);
-  row->setContentsMargins(10, 6, 10, 6);
-  row->addWidget(showIdle_);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(0);
-  column->addWidget(origin_);
-  column->addWidget(tree_, 1);
-  column->addWidget(foot);
-
+  connect(&model, &TimelineModel::modelReset, this, [this] {
+    listed_.clear();
+    current_ = 0;
+    fold();
+  });
   connect(&model, &TimelineModel::rowsInserted, this, &TimelineView::fold);
-  connect(showIdle_, &QCheckBox::toggled, this, &TimelineView::fold);
+  connect(&model, &TimelineModel::dataChanged, this, &TimelineView::fold);
+  connect(showIdle_, &QAction::toggled, idleBox_, &QCheckBox::setChecked);
+  connect(idleBox_, &QCheckBox::toggled, showIdle_, &QAction::setChecked);
+  connect(showIdle_, &QAction::toggled, this, &TimelineView::fold);
   connect(tree_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [this](const QItemSelection& rows) {
             const auto step = rows.empty() ? std::nullopt : model_.stepAt(rows.front().topLeft());
@@ -61,13 +60,58 @@ TimelineView::TimelineView(TimelineModel& model, QWidget* parent)
   fold();
 }
 
-void TimelineView::setSubject(Origin origin, const Module& module) {
-  origin_->setText(
-      module.header.verified
-          ? "By " + describeOrigin(origin)
-          : "No passes run, because this module is " + flawOf(module) +
-                ". They need a whole, well-typed one; the warnings say what is wrong.");
+void TimelineView::buildTree() {
+  tree_->setModel(&model_);
+  tree_->setAccessibleName("Steps");
+  tree_->setFrameShape(QFrame::NoFrame);
+  tree_->setRootIsDecorated(false);
+  tree_->setItemsExpandable(false);
+  tree_->setIndentation(0);
+  tree_->setUniformRowHeights(true);
+  tree_->setAllColumnsShowFocus(true);
+  tree_->setContextMenuPolicy(Qt::ActionsContextMenu);
+  tree_->installEventFilter(this);
+  tree_->viewport()->installEventFilter(this);
+  QHeaderView& header = *tree_->header();
+  header.setStretchLastSection(false);
+  header.setSectionsMovable(false);
+  header.setSectionResizeMode(QHeaderView::Fixed);
+  // Wide enough for any figure, so that columns stay put while steps arrive.
+  for (const auto& [column, widest] : {std::pair(TimelineModel::Instructions, "+00,000"),
+                                       {TimelineModel::Kernels, "Kernels"},
+                                       {TimelineModel::Traffic, "−0.00 MiB"},
+                                       {TimelineModel::Peak, "−0.00 MiB "}})
+    header.resizeSection(column, fontMetrics().horizontalAdvance(widest) + 14);
+  header.setSectionResizeMode(TimelineModel::Pass, QHeaderView::Stretch);
 }
+
+void TimelineView::buildLayout() {
+  for (QLabel* label : {subject_, file_}) {
+    label->setWordWrap(true);
+    label->setForegroundRole(QPalette::PlaceholderText);
+  }
+  subject_->setContentsMargins(10, 0, 10, 6);
+  file_->setContentsMargins(10, 6, 10, 0);
+  file_->setObjectName("stepFile");
+  idleBox_->setAccessibleName("Show the steps that changed nothing");
+
+  auto* foot = new QWidget;
+  auto* row = new QHBoxLayout(foot);
+  row->setContentsMargins(10, 6, 10, 6);
+  row->addWidget(idleBox_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(0);
+  column->addWidget(subject_);
+  column->addWidget(tree_, 1);
+  column->addWidget(notice_);
+  column->addWidget(file_);
+  column->addWidget(foot);
+}
+
+void TimelineView::setSubject(const QString& text) { subject_->setText(text); }
+
+void TimelineView::addContextActions(const QList<QAction*>& actions) { tree_->addActions(actions); }
 
 void TimelineView::setCurrent(size_t step) {
   current_ = step;
@@ -83,28 +127,60 @@ std::optional<size_t> TimelineView::neighbour(int direction) const {
 
 QSize TimelineView::sizeHint() const { return {fontMetrics().horizontalAdvance('0') * 56, 400}; }
 
+bool TimelineView::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == QEvent::Paint && watched != tree_ && model_.stepCount() > 0)
+    trace("step-list");
+  // The tree's own arrows would stop on each group's heading.
+  if (event->type() == QEvent::KeyPress)
+    if (const int direction = directionOf(*static_cast<QKeyEvent*>(event))) {
+      Q_EMIT neighbourWanted(direction);
+      return true;
+    }
+  if (event->type() == QEvent::MouseButtonPress && watched != tree_) {
+    const auto& click = *static_cast<QMouseEvent*>(event);
+    if (!click.modifiers().testFlag(Qt::ControlModifier)) return false;
+    if (const auto step = model_.stepAt(tree_->indexAt(click.pos()))) Q_EMIT baselineChosen(*step);
+    return true;
+  }
+  return false;
+}
+
 bool TimelineView::isListed(size_t step) const {
-  return step == current_ || model_.rows()[step].timed || model_.isEventful(step) ||
+  return step == current_ || step == model_.baseline() || model_.isEventful(step) ||
          showIdle_->isChecked();
 }
 
 void TimelineView::fold() {
   int64_t idle = 0;
-  for (int row = 0; row < model_.rowCount(); ++row) {
-    const QModelIndex group = model_.index(row, 0);
-    bool anyListed = model_.stepAt(group).has_value();
-    for (int child = 0; child < model_.rowCount(group); ++child) {
-      const size_t step = model_.stepAt(model_.index(child, 0, group)).value_or(0);
-      tree_->setRowHidden(child, group, !isListed(step));
-      anyListed = anyListed || isListed(step);
-      idle += model_.isEventful(step) ? 0 : 1;
-    }
-    tree_->setRowHidden(row, {}, !anyListed);
-    tree_->setFirstColumnSpanned(row, {}, !model_.stepAt(group));
+  const size_t known = listed_.size();
+  listed_.resize(model_.stepCount());
+  for (size_t step = 0; step < listed_.size(); ++step) {
+    idle += step < model_.rows().size() && !model_.isEventful(step) ? 1 : 0;
+    if (step < known && listed_[step] == isListed(step)) continue;
+    listed_[step] = isListed(step);
+    const QModelIndex index = model_.indexOfStep(step), group = index.parent();
+    tree_->setRowHidden(index.row(), group, !listed_[step]);
+    if (!group.isValid()) continue;
+    const auto first = listed_.begin() + static_cast<int64_t>(step) - index.row();
+    const auto last = first + model_.rowCount(group);
+    tree_->setRowHidden(group.row(), {}, std::find(first, last, true) == last);
+    tree_->setFirstColumnSpanned(group.row(), {}, true);
     tree_->expand(group);
   }
-  showIdle_->setText("Show " + counted(idle, "more step") + " that changed nothing");
-  showIdle_->parentWidget()->setVisible(idle > 0);
+  idleBox_->setText("Show " + counted(idle, "more step") + " that changed nothing");
+  idleBox_->parentWidget()->setVisible(idle > 0);
+  showFile();
+}
+
+void TimelineView::showFile() {
+  QStringList lines;
+  if (model_.origin() == Origin::Xla && current_ < model_.rows().size()) {
+    const Step& step = *model_.rows()[current_].step;
+    for (const std::string& note : step.notes) lines << shown(note, 300);
+    if (!step.file.empty()) lines << breakable(shown(step.file, 300));
+  }
+  file_->setText(lines.join('\n'));
+  file_->setVisible(!lines.empty());
 }
 
 }  // namespace hloscope::views

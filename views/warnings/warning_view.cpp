@@ -26,12 +26,17 @@ class PaddedDelegate : public QStyledItemDelegate {
     inner.rect.adjust(0, 0, -12, 0);
     return QStyledItemDelegate::sizeHint(inner, index) + QSize(0, 9);
   }
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    if (index.column() == 0) option->palette.setColor(QPalette::Text, theme().warning);
+  }
 };
 
 QList<QStandardItem*> rowOf(int line, const QString& message) {
   auto* place = new QStandardItem(line > 0 ? QString("line %1").arg(line) : QString());
   place->setData(line);
-  place->setForeground(theme().warning);
   place->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
   auto* text = new QStandardItem(message);
   text->setToolTip(plainTip(message));

@@ -1,15 +1,18 @@
 #include <QApplication>
 #include <QClipboard>
-#include <QComboBox>
-#include <QLabel>
 #include <QMimeData>
 #include <QTableView>
+#include <QTreeWidget>
 #include <QWindow>
 
+#include "app/window/search_box.h"
 #include "tests/app/window/driver.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/views/svg_text.h"
+#include "views/decisions/decision_view.h"
+#include "views/inspector/inspector.h"
+#include "views/warnings/warning_view.h"
 
 namespace hloscope::test {
 namespace {
@@ -58,11 +61,6 @@ bool drop(Driver& app, const QMimeData& data) {
   QCoreApplication::sendEvent(app->windowHandle(), &enter);
   QCoreApplication::sendEvent(app->windowHandle(), &drop);
   return app.settle() && drop.isAccepted() && drop.dropAction() == Qt::CopyAction;
-}
-
-bool timelineSays(Driver& app, const QString& words) {
-  return std::ranges::any_of(app->findChild<views::TimelineView*>()->findChildren<QLabel*>(),
-                             [&](const QLabel* label) { return label->text().contains(words); });
 }
 
 }  // namespace
@@ -118,17 +116,18 @@ class OpeningTest : public QObject {
 
   void severalModulesGetAChooser() {
     Driver app;
-    QComboBox& chooser = *app->findChild<QComboBox*>("modules");
+    auto& chooser = app.named<QTreeWidget>("Modules");
     QVERIFY(app.open(app.write("two.hlo", kTwoModules)));
     QVERIFY(chooser.isVisible());
-    QCOMPARE(chooser.itemText(1), "Module 2 of 2: second, 2 instructions");
+    QCOMPARE(chooser.topLevelItem(1)->text(0), "2  second");
+    QCOMPARE(chooser.topLevelItem(1)->text(1), "2");
     QTest::keyClick(&chooser, Qt::Key_Down);
     QVERIFY(app.settle());
     QCOMPARE(moduleName(app), "second");
     QCOMPARE(app->session().steps().back()->module->header.name, "second");
     QVERIFY(app.press(Qt::Key_F5));
     QCOMPARE(moduleName(app), "second");
-    QCOMPARE(chooser.currentIndex(), 1);
+    QCOMPARE(chooser.currentIndex().row(), 1);
     QVERIFY(app.open(kTourPath));
     QVERIFY(!chooser.isVisible());
   }
@@ -154,7 +153,7 @@ class OpeningTest : public QObject {
     for (const auto& [text, flaw] :
          {std::pair(kIllTyped, "ill-typed"), {kFragment, "a fragment"}}) {
       QVERIFY(app.open(kTourPath) && app.press(Qt::Key_5) && paste(app, text));
-      QVERIFY(timelineSays(app, QString("No passes run, because this module is ") + flaw));
+      QVERIFY(app.says(QString("No passes run, because this module is ") + flaw));
       QCOMPARE(app->session().steps().size(), 1U);
       QCOMPARE(app->session().timeline().index(0, views::TimelineModel::Peak).data(), "–");
       for (const Qt::Key key : {Qt::Key_O, Qt::Key_J, Qt::Key_3, Qt::Key_5, Qt::Key_6})
@@ -184,7 +183,7 @@ class OpeningTest : public QObject {
     QVERIFY(paste(app, kFragment));
     QStringList boxes;
     for (const views::SceneNode& node : sceneOf(app).nodes()) {
-      QStringList words{node.standIn ? "dashed" : "solid"};
+      QStringList words{node.members[0].instruction->isStandIn() ? "dashed" : "solid"};
       for (const views::SceneLine& line : node.lines) words << line.text;
       boxes << words.join('|');
     }

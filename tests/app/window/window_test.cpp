@@ -2,11 +2,10 @@
 #include <QDialog>
 #include <QDockWidget>
 #include <QFileDialog>
+#include <QLineEdit>
 #include <QMimeData>
 #include <QPushButton>
-#include <QSlider>
 #include <QTextBlock>
-#include <random>
 
 #include "tests/app/window/driver.h"
 #include "tests/support/fixtures.h"
@@ -126,7 +125,8 @@ class WindowTest : public QObject {
     QVERIFY(app.press(Qt::Key_F5));
     QVERIFY(app->session().comparison() && !app->notice().isVisible());
     for (const QDockWidget* dock : app->findChildren<QDockWidget*>())
-      QCOMPARE(dock->isVisible(), dock->windowTitle() != "Warnings");
+      QCOMPARE(dock->isVisible(),
+               (QStringList{"Timeline", "Inspector", "Decisions"}.contains(dock->windowTitle())));
 
     QVERIFY(app.stepTo("scheduling") && app.press(Qt::Key_F5));
     QCOMPARE(app.comparison().step->pass, "scheduling");
@@ -164,26 +164,6 @@ class WindowTest : public QObject {
         QCOMPARE(saved, both->before.summary.trafficBytes - both->after.summary.trafficBytes);
       }
     }
-  }
-
-  void aDecisionSelectsItsInstructionsAndTheScrubberReplays() {
-    Driver app;
-    QVERIFY(app.open(workloadPath("mean_variance", "small")) && app.stepTo("priority-fusion"));
-    const StepPtr step = app.comparison().step;
-    QVERIFY(app.press(Qt::Key_J, Qt::ShiftModifier));
-    const Instruction& chosen = *step->find(app->selection().primary());
-    QVERIFY(app->findChild<views::Inspector*>()->toPlainText().startsWith(chosen.name.c_str()));
-
-    QSlider& scrubber = *app->findChild<QSlider*>();
-    scrubber.setValue(1);
-    QVERIFY(app.settle());
-    QCOMPARE(app.comparison().rewrites, 1U);
-    QCOMPARE(app.comparison().fusions.size(), 1U);
-    QCOMPARE(app->workspace().graph().canvas(Side::After).scene()->module(),
-             app.comparison().after.module);
-    scrubber.setValue(scrubber.maximum());
-    QVERIFY(app.settle());
-    QCOMPARE(app.comparison().after.module, step->module);
   }
 
   void searchTakesLettersThatAreOtherwiseKeys() {
@@ -243,37 +223,6 @@ class WindowTest : public QObject {
     clickButton(notice);
     QVERIFY(!app->runs().busy());
     QVERIFY(views::waitForBackgroundWork(std::chrono::minutes(1)));
-  }
-
-  void randomUseDuringBackgroundWorkEndsInAConsistentWindow() {
-    const QStringList files{kTourPath, workloadPath("gpt2_block", "small"),
-                            workloadPath("adam_update", "small"), workloadPath("none", "such")};
-    const std::string_view keys = "jjjjjjkkJJKgG123456bad ocOux+-";
-    std::mt19937 random(11);
-    for (int round = 0; round < 4; ++round) {
-      Driver app;
-      for (int action = 0; action < 150; ++action) {
-        const char key = keys[random() % keys.size()];
-        if (action % 40 == 0) app->session().open(files[(round + action / 40) % files.size()]);
-        QTest::keyClick(app->windowHandle(), key,
-                        std::isupper(key) != 0 ? Qt::ShiftModifier : Qt::NoModifier);
-        QWidget* page = app->workspace().currentWidget();
-        const QPoint point(random() % page->width(), 60 + random() % (page->height() - 60));
-        if (key == 'J')
-          QTest::mouseClick(app->windowHandle(), Qt::LeftButton, {},
-                            page->mapTo(&app.window(), point));
-        QTest::qWait(static_cast<int>(random() % 12));
-      }
-      if (round % 2 == 0) {
-        // The window closes with this still going on.
-        app->session().open(files[1]);
-        continue;
-      }
-      QVERIFY(app.press(Qt::Key_1) && app.press(Qt::Key_A));
-      QCOMPARE(app.comparison().index, app->session().currentStep());
-      QCOMPARE(app->workspace().graph().canvas(Side::After).scene()->module(),
-               app.comparison().after.module);
-    }
   }
 };
 

@@ -1,0 +1,47 @@
+#include "app/window/file_dialogs.h"
+
+#include <QFileDialog>
+
+#include "app/window/opened_input.h"
+
+namespace hloscope {
+namespace {
+
+QFileDialog& makeDialog(QWidget& window, const QString& title, const QString& near,
+                        const QString& filters, const PathTaker& take) {
+  auto* dialog =
+      new QFileDialog(&window, title, isOnDisk(near) ? QFileInfo(near).path() : QString(), filters);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(dialog, &QFileDialog::fileSelected, &window, take);
+  return *dialog;
+}
+
+}  // namespace
+
+void askForFile(QWidget& window, const QString& title, const QString& near, const QString& filters,
+                const PathTaker& take) {
+  QFileDialog& dialog = makeDialog(window, title, near, "All files (*);;" + filters, take);
+  dialog.setFileMode(QFileDialog::ExistingFile);
+  dialog.open();
+}
+
+void askForFolder(QWidget& window, const QString& title, const QString& near,
+                  const PathTaker& take) {
+  QFileDialog& dialog = makeDialog(window, title, near, {}, take);
+  dialog.setFileMode(QFileDialog::Directory);
+  dialog.open();
+}
+
+void askForPicturePath(QWidget& window, const QString& suggestion, const PathTaker& take) {
+  QFileDialog& dialog =
+      makeDialog(window, "Export This View", {}, "SVG (*.svg);;PNG (*.png)", take);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix("svg");
+  dialog.selectFile(suggestion);
+  QObject::connect(
+      &dialog, &QFileDialog::filterSelected, &dialog,
+      [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.left(3).toLower()); });
+  dialog.open();
+}
+
+}  // namespace hloscope
