@@ -268,4 +268,20 @@ std::vector<int64_t> occupiedBytes(const Buffers& buffers) {
   return bytes;
 }
 
+std::vector<int64_t> summedBytes(const Buffers& buffers) {
+  const int64_t count = std::ssize(buffers.sequence);
+  // Unsigned, since the sizes in a damaged file may overflow.
+  std::vector<uint64_t> changes(count + 1);
+  for (const BufferValue& value : buffers.values) {
+    if (value.from < 0 || value.from >= count) continue;
+    changes[value.from] += value.bytes;
+    changes[std::min(value.to, count - 1) + 1] -= value.bytes;
+  }
+  std::vector<int64_t> bytes(count);
+  uint64_t sum = 0;
+  for (int64_t time = 0; time < count; ++time)
+    bytes[time] = static_cast<int64_t>(std::min<uint64_t>(sum += changes[time], INT64_MAX));
+  return bytes;
+}
+
 }  // namespace hloscope::xla

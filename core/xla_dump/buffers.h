@@ -65,6 +65,8 @@ struct Slot {
 std::vector<Slot> slotsAt(const Buffers& buffers, int64_t time);
 // For each time, the bytes of those slots.
 std::vector<int64_t> occupiedBytes(const Buffers& buffers);
+// For each time, the sum of the live values, as XLA counts its peak.
+std::vector<int64_t> summedBytes(const Buffers& buffers);
 
 Buffers parseBuffers(std::string_view assignment, std::string_view liveRanges,
                      std::string_view report);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "core/support/units.h"
 
@@ -66,7 +65,9 @@ std::optional<std::string> passPattern(const Compilation& compilation) {
 // With exactly ".*", XLA writes a snapshot after every pass that reports a change. With any other
 // pattern it writes one on each side of the passes that match, whatever ran in between.
 void classify(Numbered& numbered, bool everyChange) {
-  std::set<std::string_view> pipelines;
+  // A word can name both a pipeline and a pass. It is the pipeline if that has begun since its
+  // parent last wrote a snapshot.
+  std::map<std::string_view, int64_t> begun, lastWritten;
   const Snapshot* previous = nullptr;
   for (auto& [number, snapshot] : numbered) {
     const bool follows =
@@ -77,13 +78,13 @@ void classify(Numbered& numbered, bool everyChange) {
       snapshot.kind = Kind::PipelineStart;
     else if (snapshot.before.empty())
       snapshot.kind = Kind::InsidePass;
-    else if (previous != nullptr && previous->kind != Kind::InsidePass &&
-             snapshot.after != snapshot.pipeline && previous->pipeline != snapshot.pipeline &&
-             pipelines.contains(snapshot.after))
+    else if (begun.contains(snapshot.after) &&
+             begun[snapshot.after] > lastWritten[snapshot.pipeline])
       snapshot.kind = Kind::PipelineEnd;
     else
       snapshot.kind = everyChange || follows ? Kind::Pass : Kind::AfterGap;
-    if (snapshot.kind == Kind::PipelineStart) pipelines.insert(snapshot.pipeline);
+    if (snapshot.kind == Kind::PipelineStart) begun[snapshot.pipeline] = number;
+    lastWritten[snapshot.pipeline] = number;
     previous = &snapshot;
   }
 }

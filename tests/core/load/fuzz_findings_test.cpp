@@ -14,8 +14,8 @@ class FuzzFindingsTest : public QObject {
  private slots:
   void everyTargetSurvivesEveryFinding() {
     QDirIterator files(QString::fromStdString(sourcePath("tests/fuzz")),
-                       {"*.hlo", "*.txt", "*.mlir", "*.pb", "*.np?"}, QDir::Files,
-                       QDirIterator::Subdirectories);
+                       {"*.hlo", "*.txt", "*.mlir", "*.pb", "*.np?", "*.json", "*.tar", "*.zip"},
+                       QDir::Files, QDirIterator::Subdirectories);
     QVERIFY(files.hasNext());
     while (files.hasNext()) {
       const std::string path = files.next().toStdString();
