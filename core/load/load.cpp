@@ -123,9 +123,7 @@ Loaded loadFile(const std::string& path) {
   std::error_code unreadable;
   Result<std::string> bytes =
       path != "-" && std::filesystem::is_directory(path, unreadable)
-          ? fail(
-                "this is a directory; name one module in it, such as the file "
-                "*before_optimizations.txt of an XLA dump")
+          ? fail("this is a directory, and only one module is taken here; name a file in it")
           : readFile(path);
   if (bytes) return load(std::move(*bytes));
   return {.diagnostics = {asDiagnostic(Severity::Error, std::move(bytes.error()))}};
