@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "views/annotations/annotation_model.h"
+
 namespace hloscope {
 namespace {
 
@@ -14,7 +16,10 @@ constexpr int kUndoLimit = 100;
 
 }  // namespace
 
-Session::Session(QObject* parent) : QObject(parent), undoStack_(new QUndoStack(this)) {
+Session::Session(QObject* parent)
+    : QObject(parent),
+      undoStack_(new QUndoStack(this)),
+      annotations_(new views::AnnotationModel(*undoStack_, this)) {
   undoStack_->setUndoLimit(kUndoLimit);
 }
 

@@ -13,8 +13,9 @@ class QUndoStack;
 namespace hloscope {
 
 namespace views {
+class AnnotationModel;
 using TimingsPtr = std::shared_ptr<const Timings>;
-}
+}  // namespace views
 
 // Where to start in a file, as the window's flags say it.
 struct StartingPoint {
@@ -90,6 +91,8 @@ class Session : public QObject {
   const RunPtr& run() const { return run_; }  // the branch in view; null if nothing is open
   views::BranchPtr branch() const { return run_ ? run_->record() : nullptr; }
   QUndoStack& undoStack() const { return *undoStack_; }
+  // They outlast a reload, and are gone before another file's opened() is emitted.
+  views::AnnotationModel& annotations() const { return *annotations_; }
 
   // Stepping, in session.cpp. A step that has not been computed is gone to once it has.
 
@@ -185,6 +188,7 @@ class Session : public QObject {
   RunPtr run_;
   int lastId_ = 0;
   QUndoStack* undoStack_;
+  views::AnnotationModel* annotations_;
   views::TimelineModel timeline_;
   size_t current_ = 0;
   std::optional<size_t> rewrites_;

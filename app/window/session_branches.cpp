@@ -6,6 +6,7 @@
 #include "app/window/override_names.h"
 #include "app/window/session.h"
 #include "core/analysis/device_reader.h"
+#include "views/annotations/annotation_model.h"
 
 namespace hloscope {
 namespace {
@@ -88,6 +89,7 @@ void Session::enter(State state) {
   for (const RunPtr& run : wanted) run->start();
 
   if (module != currentModule()) {
+    annotations_->showModule(currentModule());
     comparison_.reset();
     Q_EMIT opened();
   } else {

@@ -5,6 +5,7 @@
 
 #include "app/window/session.h"
 #include "core/xla_dump/dump.h"
+#include "views/annotations/annotation_model.h"
 #include "views/text/text_view.h"
 
 namespace hloscope {
@@ -91,6 +92,7 @@ void Session::close() {
   requestedPath_.clear();
   Q_EMIT reading({});
   forget();
+  annotations_->clear();
   timeline_.clear();
   Q_EMIT closed();
   Q_EMIT activityChanged();
@@ -100,6 +102,7 @@ void Session::adopt(InputPtr input, const StartingPoint& point) {
   const Result<size_t> found = input->find(point.module);
   const size_t module = found.value_or(input->find(std::nullopt).value_or(0));
   forget();
+  annotations_->clear();
   input_ = input;
   showInput_ = true;
   const RunPtr run = makeRun(std::make_shared<Subject>(std::move(input), module, Role::Opened), {});
