@@ -8,6 +8,9 @@ function(hloscope_add_double name version source)
   add_dependencies(hloscope_doubles ${name}_double)
 endfunction()
 hloscope_add_double(cuda 1 driver.cpp)
+target_sources(cuda_double PRIVATE doubles/ptx/arithmetic.cpp doubles/ptx/machine.cpp
+                                   doubles/ptx/parser.cpp)
+target_compile_options(cuda_double PRIVATE -frounding-math)
 hloscope_add_double(cublas 12 blas.cpp)
 hloscope_add_double(cublasLt 12 blas.cpp)
 hloscope_add_double(cudnn 9 dnn.cpp)
@@ -22,7 +25,8 @@ endif()
 hloscope_add_tests(gpu_tests
                    SOURCES agreement.cpp arithmetic_test.cpp broken_kernels_test.cpp
                            gpu_check_test.cpp index_test.cpp
-                           kernels_test.cpp libraries_test.cpp products_test.cpp random_modules_test.cpp
+                           kernels_test.cpp known_calls_test.cpp libraries_test.cpp
+                           products_test.cpp random_modules_test.cpp
                            runner_test.cpp shapes_test.cpp simt_test.cpp workloads_test.cpp
                    LIBRARIES hloscope_gpu hloscope_codegen hloscope_cpu hloscope_passes)
 add_dependencies(gpu_tests hloscope hloscope_doubles)

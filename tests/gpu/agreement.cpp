@@ -1,9 +1,18 @@
 #include "tests/gpu/agreement.h"
 
+#include <QtGlobal>
+
+#include "gpu/runtime/cuda/toolkit.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/random_module.h"
 
 namespace hloscope::test {
+
+std::vector<gpu::Target> compiledTargets() {
+  if (!gpu::findToolkitFile("libdevice.10.bc")) return {gpu::Target::Host, gpu::Target::Simt};
+  qputenv("LD_LIBRARY_PATH", programPath("doubles").c_str());
+  return {gpu::Target::Host, gpu::Target::Simt, gpu::Target::Cuda};
+}
 
 std::string disagreement(const Module& reference, const Module& compiled, gpu::Target target,
                          std::optional<double> tolerance,
@@ -29,7 +38,7 @@ std::string disagreement(const Module& reference, const Module& compiled, gpu::T
 std::string disagreement(const std::string& text, double tolerance,
                          const std::optional<std::vector<Literal>>& inputs) {
   const ModulePtr module = parse(text);
-  for (const gpu::Target target : {gpu::Target::Host, gpu::Target::Simt})
+  for (const gpu::Target target : compiledTargets())
     if (auto problem = disagreement(*module, *module, target, tolerance, inputs); !problem.empty())
       return fmt::format("{}\n{}", problem, text);
   return {};

@@ -8,6 +8,9 @@
 
 namespace hloscope::test {
 
+// host, simt and, where libdevice is installed, cuda on the doubles of the driver and libraries.
+std::vector<gpu::Target> compiledTargets();
+
 // Empty if the target gives the interpreter's results, else what differs or went wrong. `compiled`
 // is `reference` itself, or what passes made of it. Without inputs, seeded random ones are used.
 // Without a tolerance, each result has the wideTolerance() of its type.
@@ -15,7 +18,7 @@ std::string disagreement(const Module& reference, const Module& compiled, gpu::T
                          std::optional<double> tolerance,
                          std::optional<std::vector<Literal>> inputs = {});
 
-// The same for HLO text as it stands, on both host and simt.
+// The same for HLO text as it stands, on each of compiledTargets().
 std::string disagreement(const std::string& text, double tolerance = 1e-5,
                          const std::optional<std::vector<Literal>>& inputs = {});
 

@@ -45,27 +45,21 @@ class GpuCheckTest : public QObject {
                                     "mean_variance", "--bin", programPath("").c_str()});
     QVERIFY2(done.status == 0, qPrintable(done.output));
 
-    // The double runs no kernels, so the outputs stay as the runner poisoned them.
     const QStringList check{folder.filePath("check.py"), "--skip", "xla", "--skip", "sanitizer"};
-    done = execute(python, check);
-    QCOMPARE(done.status, 1);
-    QVERIFY2(done.output.contains("FAILED mean_variance, outputs: out0:"), qPrintable(done.output));
-
-    // A module that needs no kernel comes out right.
-    const QString hloscope = programPath("hloscope").c_str();
-    const QString module = sourcePath("tests/gpu/kernels/no_work.hlo").c_str();
-    const QString small = folder.filePath("mean_variance/small");
-    QCOMPARE(
-        execute(hloscope, {"compile", module, "--passes", "none", "-o", small + ".bundle"}).status,
-        0);
-    QCOMPARE(execute(hloscope,
-                     {"run", module, "--target", "interpreter", "--outputs", small + ".out.npz"})
-                 .status,
-             0);
     done = execute(python, check);
     QVERIFY2(done.status == 0, qPrintable(done.output));
     QVERIFY(done.output.contains("Measured on Test double"));
     QVERIFY(done.output.contains(QRegularExpression("mean_variance +match( +[0-9.]+){3}\n")));
+
+    // On random inputs, the outputs are no longer the expected ones.
+    const QString small = folder.filePath("mean_variance/small");
+    QCOMPARE(execute(programPath("hloscope").c_str(),
+                     {"compile", small + ".hlo", "-o", small + ".bundle"})
+                 .status,
+             0);
+    done = execute(python, check + QStringList{"--skip", "timing"});
+    QCOMPARE(done.status, 1);
+    QVERIFY2(done.output.contains("FAILED mean_variance, outputs: out0:"), qPrintable(done.output));
   }
 };
 

@@ -1,5 +1,5 @@
 // Epilogues, convolutions and FFTs: on the host, on simt, and through the doubles of NVIDIA's
-// libraries wherever the plan is the one call and needs no kernel.
+// libraries.
 
 #include <random>
 
@@ -167,8 +167,6 @@ class LibrariesTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void initTestCase() { qputenv("LD_LIBRARY_PATH", programPath("doubles").c_str()); }
-
   void randomCalls_data() {
     QTest::addColumn<Generator>("generate");
     QTest::addColumn<ElementType>("type");
@@ -190,18 +188,14 @@ class LibrariesTest : public QObject {
     QFETCH(const ElementType, type);
     QFETCH(const double, tolerance);
     Dice dice(static_cast<uint32_t>(type));
-    int throughDoubles = 0;
+    int withoutCopies = 0;
     for (int trial = 0; trial < std::max(qEnvironmentVariableIntValue("HLOSCOPE_SEEDS"), 30);
          ++trial) {
       const std::string text = generate(dice, type);
       HLOSCOPE_VERIFY_EMPTY(disagreement(text, tolerance));
-      const ModulePtr module = parse(text);
-      if (launchKinds(*module, gpu::Target::Simt) != "library") continue;
-      ++throughDoubles;
-      const std::string problem = disagreement(*module, *module, gpu::Target::Cuda, tolerance);
-      QVERIFY2(problem.empty(), fmt::format("{}\n{}", problem, text).c_str());
+      withoutCopies += int{launchKinds(*parse(text), gpu::Target::Simt) == "library"};
     }
-    QVERIFY(throughDoubles >= 5);
+    QVERIFY(withoutCopies >= 5);
   }
 
   void rareConvolutionsReachALibrary_data() {

@@ -50,8 +50,6 @@ class ProductsTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void initTestCase() { qputenv("LD_LIBRARY_PATH", programPath("doubles").c_str()); }
-
   void everyArrangement_data() {
     QTest::addColumn<ElementType>("type");
     QTest::addColumn<ElementType>("resultType");
@@ -74,12 +72,7 @@ class ProductsTest : public QObject {
     for (int trial = 0; trial < 30; ++trial) {
       const std::string text = randomProduct(random, type, resultType);
       HLOSCOPE_VERIFY_EMPTY(disagreement(text, tolerance));
-      // The driver's double runs no kernels, but cuBLAS's multiplies.
-      const ModulePtr module = parse(text);
-      if (launchKinds(*module, gpu::Target::Simt) != "library") continue;
-      ++throughBlas;
-      const std::string problem = disagreement(*module, *module, gpu::Target::Cuda, tolerance);
-      QVERIFY2(problem.empty(), fmt::format("{}\n{}", problem, text).c_str());
+      throughBlas += int{launchKinds(*parse(text), gpu::Target::Simt) == "library"};
     }
     QCOMPARE(throughBlas >= 10, isFloat(type));
   }
@@ -97,7 +90,6 @@ class ProductsTest : public QObject {
     for (Literal& input : inputs)
       for (int64_t i = 0; i < input.shape().elementCount(); ++i) input.setInteger(i, -128 + i % 7);
     HLOSCOPE_VERIFY_EMPTY(disagreement(text, 0, inputs));
-    HLOSCOPE_VERIFY_EMPTY(disagreement(*module, *module, gpu::Target::Cuda, 0, inputs));
   }
 
   void productsOfBytesArePaddedToFours() {

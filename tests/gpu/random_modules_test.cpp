@@ -28,7 +28,7 @@ class RandomModulesTest : public QObject {
       const ModulePtr given = parse(text);
       const auto fused = runPipeline(given);
       HLOSCOPE_VERIFY_OK(fused);
-      for (const gpu::Target target : {gpu::Target::Host, gpu::Target::Simt}) {
+      for (const gpu::Target target : compiledTargets()) {
         const std::string problem =
             disagreement(*given, **fused, target, wide ? std::nullopt : std::optional(1e-4));
         QVERIFY2(problem.empty(), fmt::format("seed {}: {}\n{}", seed, problem, text).c_str());

@@ -41,7 +41,7 @@ class RunnerTest : public QObject {
           gpu::run(*siblings(), {.target = gpu::Target::Cuda, .repeats = 4, .coldCache = cold});
       HLOSCOPE_VERIFY_OK(result);
       const Timings& timings = result->timings;
-      QCOMPARE(timings.device, "Test double (runs no kernels)");
+      QCOMPARE(timings.device, "Test double");
       QCOMPARE(timings.repeats, 4);
       QCOMPARE(timings.kernels.size(), 2U);
       QCOMPARE(timings.kernels[1].name, "stats.finish");
@@ -71,7 +71,7 @@ class RunnerTest : public QObject {
                 .startsWith("this run needs 7629 MiB of GPU memory"));
     qputenv("HLOSCOPE_DOUBLE", "fault");
     QCOMPARE(failureOn(*siblings()),
-             "CUDA could not finish the kernels: illegal address (error 700)");
+             "stats: CUDA could not finish the kernels: illegal address (error 700)");
     qputenv("HLOSCOPE_DOUBLE", "old-driver");
     QVERIFY(failureOn(*siblings()).startsWith("the NVIDIA driver is too old for these kernels"));
     qputenv("HLOSCOPE_DOUBLE", "no-device");

@@ -41,10 +41,9 @@ class WorkloadsTest : public QObject {
     HLOSCOPE_VERIFY_OK(fused);
     const auto bare = runPipeline(given, {.passes = std::vector<std::string>{"call-inlining"}});
     HLOSCOPE_VERIFY_OK(bare);
-    for (const auto& [module, target] : {std::pair{given, gpu::Target::Interpreter},
-                                         {*fused, gpu::Target::Host},
-                                         {*fused, gpu::Target::Simt},
-                                         {*bare, gpu::Target::Host}}) {
+    std::vector runs{std::pair{given, gpu::Target::Interpreter}, {*bare, gpu::Target::Host}};
+    for (const gpu::Target target : compiledTargets()) runs.emplace_back(*fused, target);
+    for (const auto& [module, target] : runs) {
       const auto result = gpu::run(
           *module,
           {.target = target, .inputs = workload.inputs(*given), .wantOutputs = true, .repeats = 2});
@@ -52,7 +51,8 @@ class WorkloadsTest : public QObject {
       QCOMPARE(
           test::mismatch(result->outputs, workload.outputs(*given), workload.rtol, workload.atol),
           "");
-      QCOMPARE(result->timings.total.has_value(), target == gpu::Target::Host);
+      QCOMPARE(result->timings.total.has_value(),
+               target == gpu::Target::Host || target == gpu::Target::Cuda);
     }
   }
 

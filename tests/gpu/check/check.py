@@ -161,9 +161,9 @@ class Table:
             return "-" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else cell
 
         columns = list(next(iter(self.rows.values())))
-        print(f"{'workload':<20}" + "".join(f"{column:>15}" for column in columns))
+        print(f"{'workload':<24}" + "".join(f"{column:>15}" for column in columns))
         for name, row in self.rows.items():
-            print(f"{name:<20}" + "".join(f"{text(row[column]):>15}" for column in columns))
+            print(f"{name:<24}" + "".join(f"{text(row[column]):>15}" for column in columns))
 
 
 def main() -> int:

@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "tests/gpu/doubles/elements.h"
+#include "tests/gpu/doubles/stream.h"
 
 namespace {
 
@@ -57,6 +58,29 @@ double activate(uint32_t epilogue, double x) {
   return (epilogue & kRelu) != 0 ? std::max(x, 0.0) : x;
 }
 
+struct Product {
+  Settings how;
+  Layout ofA, ofB, ofC, ofD;
+  double scale, kept;
+
+  void run(const void* a, const void* b, const void* c, void* d) const {
+    for (int64_t batch = 0; batch < ofD.batches; ++batch) {
+      for (int64_t i = 0; i < ofD.rows; ++i) {
+        for (int64_t j = 0; j < ofD.columns; ++j) {
+          double sum = 0;
+          for (int64_t p = 0; p < (how.turnA != 0 ? ofA.rows : ofA.columns); ++p)
+            sum += load(a, ofA.type, ofA.at(batch, i, p, how.turnA)) *
+                   load(b, ofB.type, ofB.at(batch, p, j, how.turnB));
+          sum *= scale;
+          if (kept != 0) sum += kept * load(c, ofC.type, ofC.at(batch, i, j));
+          if ((how.epilogue & kBias) != 0) sum += load(how.bias, ofD.type, i);
+          store(d, ofD.type, ofD.at(batch, i, j), activate(how.epilogue, sum));
+        }
+      }
+    }
+  }
+};
+
 template <typename T>
 int set(T& member, const void* value, size_t bytes) {
   if (bytes != sizeof(T)) return kInvalidValue;
@@ -69,12 +93,18 @@ int set(T& member, const void* value, size_t bytes) {
 // NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's
 extern "C" {
 
-int cublasCreate_v2(void** handle) {
-  *handle = static_cast<void*>(handle);
+// A handle is the place of its stream.
+int cublasCreate_v2(Stream*** handle) {
+  static std::deque<Stream*> all;
+  *handle = &all.emplace_back();
   return 0;
 }
-int cublasLtCreate(void** handle) { return cublasCreate_v2(handle); }
-int cublasSetStream_v2(void*, void*) { return 0; }
+int cublasLtCreate(Stream*** handle) { return cublasCreate_v2(handle); }
+int cublasSetStream_v2(Stream** handle, Stream* stream) {
+  *handle = stream;
+  return 0;
+}
+int cublasSetWorkspace_v2(void*, void*, size_t) { return 0; }
 int cublasSetMathMode(void*, int) { return 0; }
 
 int cublasLtMatmulDescCreate(Settings** made, int compute, int scaleType) {
@@ -104,31 +134,22 @@ int cublasLtMatrixLayoutSetAttribute(Layout* layout, int which, const void* valu
 int cublasLtMatmul(void*, const Settings* how, const void* alpha, const void* a, const Layout* ofA,
                    const void* b, const Layout* ofB, const void* beta, const void* c,
                    const Layout* ofC, void* d, const Layout* ofD, const void*, void*, size_t,
-                   void*) {
+                   Stream* stream) {
   if (const int problem = checkArguments(*how, *ofA, *ofB, *ofD)) return problem;
-  const double kept = load(beta, how->scaleType, 0);
-  for (int64_t batch = 0; batch < ofD->batches; ++batch) {
-    for (int64_t i = 0; i < ofD->rows; ++i) {
-      for (int64_t j = 0; j < ofD->columns; ++j) {
-        double sum = 0;
-        for (int64_t p = 0; p < (how->turnA != 0 ? ofA->rows : ofA->columns); ++p)
-          sum += load(a, ofA->type, ofA->at(batch, i, p, how->turnA)) *
-                 load(b, ofB->type, ofB->at(batch, p, j, how->turnB));
-        sum *= load(alpha, how->scaleType, 0);
-        if (kept != 0) sum += kept * load(c, ofC->type, ofC->at(batch, i, j));
-        if ((how->epilogue & kBias) != 0) sum += load(how->bias, ofD->type, i);
-        store(d, ofD->type, ofD->at(batch, i, j), activate(how->epilogue, sum));
-      }
-    }
-  }
-  return 0;
+  if (stream == nullptr) return kInvalidValue;
+  return stream->submit(
+      [=, product = Product{*how, *ofA, *ofB, *ofC, *ofD, load(alpha, how->scaleType, 0),
+                            load(beta, how->scaleType, 0)}] {
+        product.run(a, b, c, d);
+        return 0;
+      });
 }
 
-int cublasGemmStridedBatchedEx(void*, int turnA, int turnB, int m, int n, int k, const void* alpha,
-                               const void* a, int typeA, int leadA, long long strideA,
-                               const void* b, int typeB, int leadB, long long strideB,
-                               const void* beta, void* c, int typeC, int leadC, long long strideC,
-                               int batches, int compute, int) {
+int cublasGemmStridedBatchedEx(Stream** handle, int turnA, int turnB, int m, int n, int k,
+                               const void* alpha, const void* a, int typeA, int leadA,
+                               long long strideA, const void* b, int typeB, int leadB,
+                               long long strideB, const void* beta, void* c, int typeC, int leadC,
+                               long long strideC, int batches, int compute, int) {
   const Settings how{compute,
                      compute == kComputeF64   ? kF64
                      : compute == kComputeS32 ? kS32
@@ -138,7 +159,7 @@ int cublasGemmStridedBatchedEx(void*, int turnA, int turnB, int m, int n, int k,
   const Layout ofB{typeB, turnB != 0 ? n : k, turnB != 0 ? k : n, leadB, batches, strideB};
   const Layout ofC{typeC, m, n, leadC, batches, strideC};
   return cublasLtMatmul(nullptr, &how, alpha, a, &ofA, b, &ofB, beta, c, &ofC, c, &ofC, nullptr,
-                        nullptr, 0, nullptr);
+                        nullptr, 0, *handle);
 }
 }
 // NOLINTEND(readability-identifier-naming)

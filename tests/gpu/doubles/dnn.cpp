@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tests/gpu/doubles/elements.h"
+#include "tests/gpu/doubles/stream.h"
 
 namespace {
 
@@ -108,14 +109,16 @@ int convolve(const std::array<const Array*, 3>& arrays, const std::array<const v
   return 0;
 }
 
-int runPass(const std::array<const Array*, 3>& arrays, const std::array<const void*, 3>& data,
-            const Window& window, size_t written, int algorithm, size_t roomBytes, float alpha,
-            float beta, void* result) {
-  if (algorithm != 3 || roomBytes < 1024 || beta != 0) return kNotSupported;
-  std::vector<double> sums;
-  const int status = convolve(arrays, data, window, written, alpha, sums);
-  for (int64_t at = 0; at < std::ssize(sums); ++at) store(result, arrays[0]->type, at, sums[at]);
-  return status;
+int runPass(Stream* stream, const std::array<const Array*, 3>& arrays,
+            const std::array<const void*, 3>& data, const Window& window, size_t written,
+            int algorithm, size_t roomBytes, float alpha, float beta, void* result) {
+  if (algorithm != 3 || roomBytes < 1024 || beta != 0 || stream == nullptr) return kNotSupported;
+  return stream->submit([=] {
+    std::vector<double> sums;
+    const int status = convolve(arrays, data, window, written, alpha, sums);
+    for (int64_t at = 0; at < std::ssize(sums); ++at) store(result, arrays[0]->type, at, sums[at]);
+    return status;
+  });
 }
 
 }  // namespace
@@ -123,8 +126,12 @@ int runPass(const std::array<const Array*, 3>& arrays, const std::array<const vo
 // NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's
 extern "C" {
 
-int cudnnCreate(int** handle) { return create(handle); }
-int cudnnSetStream(void*, void*) { return 0; }
+// A handle is the place of its stream.
+int cudnnCreate(Stream*** handle) { return create(handle); }
+int cudnnSetStream(Stream** handle, Stream* stream) {
+  *handle = stream;
+  return 0;
+}
 int cudnnCreateTensorDescriptor(Array** made) { return create(made); }
 int cudnnCreateFilterDescriptor(Array** made) { return create(made); }
 int cudnnCreateConvolutionDescriptor(Window** made) { return create(made); }
@@ -159,18 +166,32 @@ int cudnnSetActivationDescriptor(int* activation, int mode, int, double) {
   return 0;
 }
 
-int cudnnGetConvolutionForwardWorkspaceSize(void*, void*, void*, void*, void*, int, size_t* bytes) {
-  *bytes = 512;
-  return 0;
+// Algorithm 2 is too greedy, and 4 does not work with the descriptor's math type.
+int cudnnGetConvolutionForwardWorkspaceSize(void*, void*, void*, void*, void*, int algorithm,
+                                            size_t* bytes) {
+  *bytes = algorithm == 2 ? size_t{3} << 30 : 1024;
+  return algorithm == 4 ? kNotSupported : 0;
 }
 
-// The first cannot run and the second is too greedy.
+int cudnnGetConvolutionBackwardDataWorkspaceSize(void*, void*, void*, void*, void*, int algorithm,
+                                                 size_t* bytes) {
+  return cudnnGetConvolutionForwardWorkspaceSize(nullptr, nullptr, nullptr, nullptr, nullptr,
+                                                 algorithm, bytes);
+}
+
+int cudnnGetConvolutionBackwardFilterWorkspaceSize(void*, void*, void*, void*, void*, int algorithm,
+                                                   size_t* bytes) {
+  return cudnnGetConvolutionForwardWorkspaceSize(nullptr, nullptr, nullptr, nullptr, nullptr,
+                                                 algorithm, bytes);
+}
+
 int cudnnGetConvolutionForwardAlgorithm_v7(void*, void*, void*, void*, void*, int, int* count,
                                            Algorithm* ranked) {
   ranked[0] = {1, kNotSupported};
-  ranked[1] = {2, 0, 0, size_t{3} << 30};
-  ranked[2] = {3, 0, 0, 1024};
-  *count = 3;
+  ranked[1] = {2};
+  ranked[2] = {4};
+  ranked[3] = {3};
+  *count = 4;
   return 0;
 }
 
@@ -186,27 +207,30 @@ int cudnnGetConvolutionBackwardFilterAlgorithm_v7(void*, void*, void*, void*, vo
                                                 count, ranked);
 }
 
-int cudnnConvolutionForward(void*, const float* alpha, const Array* ofX, const void* x,
+int cudnnConvolutionForward(Stream** handle, const float* alpha, const Array* ofX, const void* x,
                             const Array* ofW, const void* w, const Window* window, int algorithm,
                             void*, size_t bytes, const float* beta, const Array* ofY, void* y) {
-  return runPass({ofX, ofW, ofY}, {x, w, y}, *window, 2, algorithm, bytes, *alpha, *beta, y);
+  return runPass(*handle, {ofX, ofW, ofY}, {x, w, y}, *window, 2, algorithm, bytes, *alpha, *beta,
+                 y);
 }
 
-int cudnnConvolutionBackwardData(void*, const float* alpha, const Array* ofW, const void* w,
-                                 const Array* ofY, const void* y, const Window* window,
-                                 int algorithm, void*, size_t bytes, const float* beta,
-                                 const Array* ofX, void* x) {
-  return runPass({ofX, ofW, ofY}, {x, w, y}, *window, 0, algorithm, bytes, *alpha, *beta, x);
+int cudnnConvolutionBackwardData(Stream** handle, const float* alpha, const Array* ofW,
+                                 const void* w, const Array* ofY, const void* y,
+                                 const Window* window, int algorithm, void*, size_t bytes,
+                                 const float* beta, const Array* ofX, void* x) {
+  return runPass(*handle, {ofX, ofW, ofY}, {x, w, y}, *window, 0, algorithm, bytes, *alpha, *beta,
+                 x);
 }
 
-int cudnnConvolutionBackwardFilter(void*, const float* alpha, const Array* ofX, const void* x,
-                                   const Array* ofY, const void* y, const Window* window,
-                                   int algorithm, void*, size_t bytes, const float* beta,
-                                   const Array* ofW, void* w) {
-  return runPass({ofX, ofW, ofY}, {x, w, y}, *window, 1, algorithm, bytes, *alpha, *beta, w);
+int cudnnConvolutionBackwardFilter(Stream** handle, const float* alpha, const Array* ofX,
+                                   const void* x, const Array* ofY, const void* y,
+                                   const Window* window, int algorithm, void*, size_t bytes,
+                                   const float* beta, const Array* ofW, void* w) {
+  return runPass(*handle, {ofX, ofW, ofY}, {x, w, y}, *window, 1, algorithm, bytes, *alpha, *beta,
+                 w);
 }
 
-int cudnnConvolutionBiasActivationForward(void*, const float* alpha, const Array* ofX,
+int cudnnConvolutionBiasActivationForward(Stream** handle, const float* alpha, const Array* ofX,
                                           const void* x, const Array* ofW, const void* w,
                                           const Window* window, int algorithm, void*, size_t,
                                           const float* beta, const Array*, const void* z,
@@ -214,15 +238,17 @@ int cudnnConvolutionBiasActivationForward(void*, const float* alpha, const Array
                                           const int* activation, const Array* ofY, void* y) {
   if (*activation != kRelu && algorithm != kPrecomputedGemm) return kNotSupported;
   if (ofBias->count() != ofY->sizes[1] || ofBias->sizes[1] != ofY->sizes[1]) return kBadParameter;
-  std::vector<double> sums;
-  const int status = convolve({ofX, ofW, ofY}, {x, w, y}, *window, 2, *alpha, sums);
-  for (int64_t at = 0; at < std::ssize(sums); ++at) {
-    const int64_t channel = (ofY->channelsLast ? at : at / ofY->places()) % ofY->sizes[1];
-    const double sum = sums[at] + load(bias, ofY->type, channel) +
-                       (*beta != 0 ? *beta * load(z, ofY->type, at) : 0);
-    store(y, ofY->type, at, *activation == kRelu ? std::max(sum, 0.0) : sum);
-  }
-  return status;
+  return (*handle)->submit([=, scale = *alpha, kept = *beta] {
+    std::vector<double> sums;
+    const int status = convolve({ofX, ofW, ofY}, {x, w, y}, *window, 2, scale, sums);
+    for (int64_t at = 0; at < std::ssize(sums); ++at) {
+      const int64_t channel = (ofY->channelsLast ? at : at / ofY->places()) % ofY->sizes[1];
+      const double sum = sums[at] + load(bias, ofY->type, channel) +
+                         (kept != 0 ? kept * load(z, ofY->type, at) : 0);
+      store(y, ofY->type, at, *activation == kRelu ? std::max(sum, 0.0) : sum);
+    }
+    return status;
+  });
 }
 }
 // NOLINTEND(readability-identifier-naming)

@@ -1,38 +1,42 @@
 // A stand-in for libcuda.so.1, so that the runner's calls can be checked without a GPU. Its memory
-// is the process's. It checks each launch against the PTX, but runs no kernel.
+// is the process's, and it interprets the kernels' PTX.
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
-#include <string>
 #include <string_view>
+
+#include "tests/gpu/doubles/ptx/program.h"
+#include "tests/gpu/doubles/stream.h"
 
 namespace {
 
+using namespace doubles;
 using Clock = std::chrono::steady_clock;
 
-constexpr int kInvalidValue = 1, kNoDevice = 100, kUnsupportedPtx = 222, kNotFound = 500,
-              kIllegalAddress = 700;
+constexpr int kInvalidValue = 1, kNoDevice = 100, kInvalidPtx = 218, kUnsupportedPtx = 222,
+              kNotFound = 500, kIllegalAddress = 700;
 constexpr size_t kMemoryBytes = size_t{4} << 30;
-
-struct Allocation {
-  char* start;
-  size_t bytes;
-};
+// Kernels on more memory than this would take minutes. They are checked but not run, and so leave
+// their results as the runner poisoned them.
+constexpr size_t kMostInterpretedBytes = size_t{16} << 20;
 
 struct Device {
-  std::deque<Allocation> allocations;
-  std::deque<std::string> modules;
+  std::deque<std::span<char>> allocations;
+  std::deque<ptx::Program> modules;
   std::deque<Clock::time_point> events;
-  bool faulted = false, capturing = false;
+  Stream stream;
+  bool faulted = false;
 
-  bool holds(const char* start, size_t bytes) const {
-    return std::ranges::any_of(allocations, [&](const Allocation& own) {
-      return start >= own.start && start + bytes <= own.start + own.bytes;
-    });
+  std::span<char> allocationOf(const char* start, size_t bytes) const {
+    for (const std::span<char> own : allocations)
+      if (start >= own.data() && start + bytes <= own.data() + own.size()) return own;
+    return {};
   }
+  bool holds(const char* start, size_t bytes) const { return !allocationOf(start, bytes).empty(); }
 };
 
 Device& device() {
@@ -47,10 +51,15 @@ bool asked(std::string_view what) {
   return value != nullptr && value == what;
 }
 
-int occurrences(const std::string& text, const std::string& word) {
-  int count = 0;
-  for (size_t at = text.find(word); at != text.npos; at = text.find(word, at + 1)) ++count;
-  return count;
+// False, with the cause on standard error, if the interpreter gives up.
+bool attempt(const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::exception& fault) {
+    std::fprintf(stderr, "test double: %s\n", fault.what());
+    return false;
+  }
 }
 
 template <typename T>
@@ -78,7 +87,7 @@ int cuGetErrorString(int status, const char** text) {
 }
 
 int cuDeviceGetName(char* name, int size, int) {
-  std::strncpy(name, "Test double (runs no kernels)", size);
+  std::strncpy(name, "Test double", size);
   return 0;
 }
 
@@ -94,7 +103,7 @@ int cuMemGetInfo_v2(size_t* free, size_t* total) {
 
 int cuMemAlloc_v2(char** memory, size_t bytes) {
   *memory = static_cast<char*>(std::aligned_alloc(256, (bytes + 255) / 256 * 256));
-  device().allocations.push_back({*memory, bytes});
+  device().allocations.emplace_back(*memory, bytes);
   return bytes > 0 ? 0 : kInvalidValue;
 }
 
@@ -105,7 +114,7 @@ int cuMemcpyHtoD_v2(char* to, const void* from, size_t bytes) {
 }
 
 int cuMemcpyDtoH_v2(void* to, const char* from, size_t bytes) {
-  if (device().capturing || !device().holds(from, bytes)) return kInvalidValue;
+  if (device().stream.capturing || !device().holds(from, bytes)) return kInvalidValue;
   std::memcpy(to, from, bytes);
   return 0;
 }
@@ -120,50 +129,63 @@ int cuMemsetD8Async(char* to, unsigned char value, size_t bytes, void*) {
   return 0;
 }
 
-int cuModuleLoadDataEx(void** module, const void* image, unsigned, int*, void**) {
+int cuModuleLoadDataEx(void** module, const char* image, unsigned, int*, void**) {
   if (asked("old-driver")) return kUnsupportedPtx;
-  std::string& ptx = device().modules.emplace_back(static_cast<const char*>(image));
-  const std::string target = asked("sm_90") ? ".target sm_90" : ".target sm_86";
-  return occurrences(ptx, target) == 1 ? give<void*>(module, &ptx) : kInvalidValue;
+  if (!attempt([&] { device().modules.push_back(ptx::parse(image)); })) return kInvalidPtx;
+  ptx::Program& program = device().modules.back();
+  return program.target == (asked("sm_90") ? "sm_90" : "sm_86") ? give<void*>(module, &program)
+                                                                : kInvalidValue;
 }
 
-int cuModuleGetFunction(void** function, void* module, const char* name) {
-  const int found =
-      occurrences(*static_cast<std::string*>(module), ".entry " + std::string(name) + "(");
-  return found == 1 ? give(function, module) : kNotFound;
+int cuModuleGetFunction(void** function, ptx::Program* module, const char* name) {
+  return module->entry == name ? give<void*>(function, module) : kNotFound;
 }
 
-int cuLaunchKernel(void* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned,
-                   unsigned, unsigned, void*, void** parameters, void**) {
-  const std::string& ptx = *static_cast<std::string*>(function);
-  if (blocks == 0 || occurrences(ptx, ".maxntid " + std::to_string(threads) + ",") != 1)
-    return kInvalidValue;
-  for (int i = 0; i < occurrences(ptx, ".param .u64 hlo_"); ++i)
-    if (!device().holds(*static_cast<char**>(parameters[i]), 0)) return kInvalidValue;
-  device().faulted = asked("fault");
-  return 0;
+int cuLaunchKernel(const ptx::Program* program, unsigned blocks, unsigned, unsigned,
+                   unsigned threads, unsigned, unsigned, unsigned, Stream* stream,
+                   void** parameters, void**) {
+  if (blocks == 0 || threads != program->mostThreads || stream == nullptr) return kInvalidValue;
+  std::vector<uint64_t> arguments;
+  std::span<char> memory;
+  for (size_t i = 0; i < program->functions.at(program->entry).parameters.size(); ++i) {
+    const char* address = *static_cast<char**>(parameters[i]);
+    memory = device().allocationOf(address, 0);
+    if (memory.empty()) return kInvalidValue;
+    arguments.push_back(reinterpret_cast<uintptr_t>(address));
+  }
+  return stream->submit([=] {
+    const auto run = [&] { ptx::launch(*program, blocks, threads, arguments, memory); };
+    if (!device().faulted)
+      device().faulted =
+          asked("fault") || (memory.size() <= kMostInterpretedBytes && !attempt(run));
+    return 0;
+  });
 }
 
-int cuStreamCreate(void** stream, unsigned) { return give<void*>(stream, &device().capturing); }
+int cuStreamCreate(Stream** stream, unsigned) { return give(stream, &device().stream); }
 
-int cuStreamSynchronize(void*) {
-  return device().capturing ? kInvalidValue : device().faulted ? kIllegalAddress : 0;
+int cuStreamSynchronize(const Stream* stream) {
+  return stream->capturing ? kInvalidValue : device().faulted ? kIllegalAddress : 0;
 }
 
 // The default stream cannot be captured.
-int cuStreamBeginCapture_v2(void* stream, int) {
-  return stream == nullptr ? kInvalidValue : give(&device().capturing, true);
+int cuStreamBeginCapture_v2(Stream* stream, int) {
+  return stream == nullptr ? kInvalidValue : give(&stream->capturing, true);
 }
 
-int cuStreamEndCapture(void*, void** graph) {
-  return give(&device().capturing, false) + give<void*>(graph, &device());
+int cuStreamEndCapture(Stream* stream, std::vector<Stream::Work>** graph) {
+  return give(&stream->capturing, false) + give(graph, &stream->captured);
 }
 
 int cuGraphInstantiateWithFlags(void** executable, void* graph, unsigned long long) {
   return give(executable, graph);
 }
 
-int cuGraphLaunch(void* executable, void*) { return executable == &device() ? 0 : kInvalidValue; }
+int cuGraphLaunch(const std::vector<Stream::Work>* graph, Stream*) {
+  return std::ranges::all_of(*graph, [](const Stream::Work& work) { return work() == 0; })
+             ? 0
+             : kInvalidValue;
+}
 
 int cuEventCreate(void** event, unsigned) {
   return give<void*>(event, &device().events.emplace_back());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/gpu/doubles/elements.h"
+#include "tests/gpu/doubles/stream.h"
 
 namespace {
 
@@ -18,6 +19,7 @@ struct Plan {
   std::vector<long long> lengths;
   int kind = 0, type = kF32;
   long long batch = 0;
+  Stream* stream = nullptr;
 };
 
 std::vector<Plan>& plans() {
@@ -37,29 +39,7 @@ double angleBetween(const Plan& plan, int64_t a, int64_t b) {
   return turns;
 }
 
-}  // namespace
-
-// NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's
-extern "C" {
-
-int cufftCreate(int* handle) {
-  *handle = static_cast<int>(plans().size());
-  plans().emplace_back();
-  return 0;
-}
-
-int cufftSetStream(int, void*) { return 0; }
-
-int cufftMakePlanMany64(int handle, int rank, long long* lengths, const long long* embedding,
-                        long long, long long, long long*, long long, long long, int kind,
-                        long long batch, size_t*) {
-  plans()[handle] = {
-      {lengths, lengths + rank}, kind & ~kDoubleBit, (kind & kDoubleBit) != 0 ? kF64 : kF32, batch};
-  return embedding == nullptr && rank <= 3 ? 0 : kInvalidValue;
-}
-
-int cufftXtExec(int handle, const void* input, void* output, int direction) {
-  const Plan& plan = plans()[handle];
+int transform(const Plan& plan, const void* input, void* output, int direction) {
   const int64_t length = plan.lengths.back(), half = length / 2 + 1;
   int64_t lines = 1;
   for (size_t dim = 0; dim + 1 < plan.lengths.size(); ++dim) lines *= plan.lengths[dim];
@@ -82,6 +62,39 @@ int cufftXtExec(int handle, const void* input, void* output, int direction) {
     if (plan.kind != kC2R) store(output, plan.type, 2 * out + 1, sum.imag());
   }
   return 0;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's
+extern "C" {
+
+int cufftCreate(int* handle) {
+  *handle = static_cast<int>(plans().size());
+  plans().emplace_back();
+  return 0;
+}
+
+int cufftSetStream(int handle, Stream* stream) {
+  plans()[handle].stream = stream;
+  return 0;
+}
+
+int cufftMakePlanMany64(int handle, int rank, long long* lengths, const long long* embedding,
+                        long long, long long, long long*, long long, long long, int kind,
+                        long long batch, size_t*) {
+  plans()[handle] = {{lengths, lengths + rank},
+                     kind & ~kDoubleBit,
+                     (kind & kDoubleBit) != 0 ? kF64 : kF32,
+                     batch,
+                     plans()[handle].stream};
+  return embedding == nullptr && rank <= 3 ? 0 : kInvalidValue;
+}
+
+int cufftXtExec(int handle, const void* input, void* output, int direction) {
+  const Plan& plan = plans()[handle];
+  if (plan.stream == nullptr) return kInvalidValue;
+  return plan.stream->submit([=] { return transform(plan, input, output, direction); });
 }
 }
 // NOLINTEND(readability-identifier-naming)
