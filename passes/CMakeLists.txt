@@ -5,6 +5,7 @@ add_library(hloscope_passes STATIC
   equivalence.cpp
   explainer.cpp
   gate.cpp
+  known_calls.cpp
   overrides.cpp
   pipeline.cpp
   rewriting.cpp

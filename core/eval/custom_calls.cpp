@@ -228,7 +228,7 @@ Arrays meaningfulResults(CallKind kind, const Module& module, const Instruction&
     case TopK: return topK(*operands[0], first().dims.back(), /*largest=*/true);
     case ApproximateTopK: return approximateTopK(call, operands, *comparator);
     case Threefry: return threefry(operands);
-    case RadixSort: return radixSort(operands, Settings(call.attrs)["descending"] == "true");
+    case RadixSort: return radixSort(operands, sortsDescending(call));
     case Cholesky: return factorWithStatus(call, *operands[0]);
     case TriangularSolve:
       return {triangularSolve(*operands[0], *operands[1], Settings(call.attrs).system())};
@@ -239,6 +239,10 @@ Arrays meaningfulResults(CallKind kind, const Module& module, const Instruction&
 }
 
 }  // namespace
+
+bool sortsDescending(const Instruction& radixSort) {
+  return Settings(radixSort.attrs)["descending"] == "true";
+}
 
 std::optional<CallKind> callKindOf(const Instruction& call) {
   const std::string target = stringAttribute(call.attrs, "custom_call_target");

@@ -27,6 +27,7 @@ enum class CallKind : uint8_t {
 std::optional<CallKind> callKindOf(const Instruction& call);  // by its target alone
 // Whether its operands, result and settings are as that kind needs them.
 bool fitsKind(CallKind kind, const Module& module, const Instruction& call);
+bool sortsDescending(const Instruction& radixSort);
 
 // The leaves of the result, of any kind but Annotation. Only ApproximateTopK has a comparator.
 Arrays runCustomCall(CallKind kind, const Module& module, const Instruction& call,

@@ -56,6 +56,12 @@ const Rule kIsTarget{"fusion.scatter-target", Rule::Legality,
                      "The array that a scatter changes has to be in memory first.",
                      "{0} stays out of the kernel of {1}, which scatters into {evidence} where it "
                      "lies in memory."};
+const Rule kReadsTarget{
+    "fusion.reads-what-is-overwritten", Rule::Profit,
+    "The producer reads other elements of the array that the kernel updates, so together they "
+    "could not work in place.",
+    "{0} stays out of the kernel of {1}: it reads {evidence}, which that kernel would then have to "
+    "copy, all {bytes}, instead of updating it in place."};
 
 // In operations. Each load of a transpose costs a cache line.
 constexpr double kTransposedLoad = 8;
@@ -67,6 +73,13 @@ std::vector<int> nearest(const std::set<int>& nodes, int centre) {
   std::ranges::advance(first, -kEachSide, nodes.begin());
   std::ranges::advance(last, kEachSide + 1, nodes.end());
   return {first, last};
+}
+
+// Whether the slice starts where the update does.
+bool isWindowOf(const Instruction& slice, const Instruction& update) {
+  return slice.op == Op::DynamicSlice && update.op == Op::DynamicUpdateSlice &&
+         std::ranges::equal(std::span(slice.operands).subspan(1),
+                            std::span(update.operands).subspan(2));
 }
 
 }  // namespace
@@ -81,6 +94,7 @@ FusionPlan::Refusal FusionPlan::checkOffer(int producer, Proposal::Offer& offer)
     return no(kLastOnly, {graph_.idOf(producer), graph_.idOf(consumer)},
               {opcodeFact(*graph_[producer].instruction)});
   if (Refusal refusal = checkTarget(producer, source.members, consumer)) return refusal;
+  if (Refusal refusal = ruling.uphold(checkOverwritten(producer, consumer))) return refusal;
   if (Refusal refusal = source.hero >= 0 ? checkEpilogue(producer, consumer, ruling)
                                          : checkSharing(producer, consumer, ruling))
     return refusal;
@@ -95,6 +109,32 @@ FusionPlan::Refusal FusionPlan::checkTarget(int producer, const std::vector<int>
     if (std::ranges::binary_search(members, target))
       return no(kIsTarget, {graph_.idOf(producer), graph_.idOf(consumer)}, {},
                 {graph_.idOf(target)});
+  return std::nullopt;
+}
+
+FusionPlan::Refusal FusionPlan::checkOverwritten(int producer, int consumer) const {
+  const Instruction& update = *graph_[consumer].instruction;
+  for (const int target : graph_[consumer].targets) {
+    const Instruction& array = *graph_[target].instruction;
+    // A copy of a small array is cheaper than another launch, and the caller's needs one anyway.
+    const bool isCallers = array.op == Op::Parameter && &module_.entry() == &module_[array.parent];
+    if (isCallers || array.op == Op::Constant || kernel(consumer)->contains(target) ||
+        kernel(producer)->contains(target) ||
+        graph_[target].elements < 4 * graph_[producer].elements)
+      continue;
+    const auto readsElsewhere = [&](int member) {
+      const Instruction& reader = *graph_[member].instruction;
+      if (reader.op == Op::Bitcast || isWindowOf(reader, update)) return false;
+      return std::ranges::any_of(reader.operands, [&](InstrId operand) {
+        while (operand != array.id && module_[operand].op == Op::Bitcast)
+          operand = module_[operand].operands[0];
+        return operand == array.id;
+      });
+    };
+    if (std::ranges::any_of(kernel(producer)->members, readsElsewhere))
+      return no(kReadsTarget, {graph_.idOf(producer), update.id},
+                {{"bytes", Bytes{array.shape.byteSize()}}}, {array.id});
+  }
   return std::nullopt;
 }
 

@@ -67,6 +67,7 @@ class FusionPlan {
   Ruling rulingFor(const std::vector<int>& members, int consumer) const;
   void weigh(int producer, std::vector<Proposal::Offer> legal, Proposal& proposal) const;
   Refusal checkOffer(int producer, Proposal::Offer& offer);
+  Refusal checkOverwritten(int producer, int consumer) const;
   Refusal checkTarget(int producer, const std::vector<int>& members, int consumer) const;
   Refusal checkSharing(int producer, int consumer, Ruling& ruling) const;
   Refusal checkEpilogue(int producer, int consumer, Ruling& ruling);

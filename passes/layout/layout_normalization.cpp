@@ -26,6 +26,11 @@ const Rule kMoves{
 const Rule kRowMajor{"normalize.row-major", Rule::Yes,
                      "An operation is rewritten to work on row-major arrays, in the same memory.",
                      "{0} now writes {from} as the row-major {to}, which is the same memory."};
+const Rule kInPlace{"normalize.reduces-in-place", Rule::Yes,
+                    "A reduction that is parallel in the layout that its input already has does "
+                    "without the copy that layout assignment gave it.",
+                    "{0} reads {1} where it lies, as {from}, since that is as fast as reading a "
+                    "copy and saves making it."};
 const Rule kKept{"normalize.kept", Rule::Trace,
                  "Products, calls and other operations keep their assigned layouts.",
                  "The {opcode} {0} keeps its layouts, and its result is {to}."};
@@ -85,6 +90,23 @@ bool canNormalize(const Module& module, const Instruction& instruction) {
     case Op::Map: return false;
     default: return instruction.shape.isArray() && isElementwise(module, instruction);
   }
+}
+
+// The result keeps its layout, so at worst it is the far smaller array that gets transposed.
+void skipCopy(Gate& gate, const Instruction& reduce) {
+  Editor& editor = gate.editor();
+  if (reduce.op != Op::Reduce || !reduce.shape.isArray() || !isPlain(editor, reduce.id)) return;
+  const Instruction& copy = editor[reduce.operands[0]];
+  if (copy.op != Op::Copy || !isPlain(editor, copy.id) || keepsPositions(gate.module(), copy))
+    return;
+  const Instruction& source = editor[copy.operands[0]];
+  Instruction direct = reduce;
+  direct.operands[0] = source.id;
+  if (!isParallelReduction(gate.module(), direct)) return;
+  gate.rewrite(yes(kInPlace, {reduce.id, source.id}, {shapeFact(source.shape, "from")}), [&] {
+    editor.replaceOperand(reduce.id, copy.id, source.id);
+    editor.removeIfUnused(copy.id);
+  });
 }
 
 class Normalizer {
@@ -241,9 +263,12 @@ class Normalizer {
 
 void normalizeLayouts(Gate& gate) {
   Normalizer normalizer(gate);
-  for (const CompId computation : launchingComputations(gate.module()))
+  for (const CompId computation : launchingComputations(gate.module())) {
+    for (const InstrId id : postOrder(gate.module(), computation))
+      if (gate.module().contains(id)) skipCopy(gate, gate.module()[id]);
     for (const InstrId id : postOrder(gate.module(), computation))
       normalizer.visit(gate.module()[id]);
+  }
 }
 
 }  // namespace hloscope

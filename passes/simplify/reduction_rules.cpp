@@ -20,6 +20,11 @@ const Rule kInStages{"simplify.reduction-in-stages", Rule::Yes,
                      "largest run of dimensions first, which a warp can share.",
                      "One thread would combine all {terms} terms of each result of {0}, so it "
                      "becomes a parallel reduction of {first} terms and then a small one."};
+const Rule kWholeWindow{
+    "simplify.window-is-reduction", Rule::Yes,
+    "A `reduce-window` whose window covers whole dimensions is a `reduce`, as in global pooling.",
+    "The window of {0} never moves, so it becomes a reduction, whose {terms} terms many threads "
+    "can share."};
 const Rule kOneEach{"simplify.scatter-one-each", Rule::Yes,
                     "A scatter of one element into each row of a broadcast is a select, as in the "
                     "gradient of a cross-entropy.",
@@ -112,6 +117,30 @@ Match simplifyReduce(const Site& site) {
   return Simplification{
       yes(kInStages, {site.at.id}, {{"terms", inputs / results}, {"first", run.second}}),
       [site, run] { reduceInStages(site, run.first); }};
+}
+
+Match simplifyWindow(const Site& site) {
+  const Shape& input = site.operand(0).shape;
+  const Window window = windowOf(site.at.attrs).value();
+  Dims reduced, kept;
+  for (int64_t dim = 0; dim < input.rank(); ++dim) {
+    if (window[dim] == WindowDim()) {
+      kept.push_back(input.dims[dim]);
+    } else if (window[dim] == WindowDim{.size = input.dims[dim], .stride = window[dim].stride}) {
+      reduced.push_back(dim);
+    } else {
+      return std::nullopt;
+    }
+  }
+  if (reduced.empty() || site.layoutsFinal || input.elementCount() == 0) return std::nullopt;
+  const int64_t terms = input.elementCount() / site.at.shape.elementCount();
+  return Simplification{yes(kWholeWindow, {site.at.id}, {{"terms", terms}}), [site, reduced, kept] {
+                          Instruction reduce =
+                              makeOp(Op::Reduce, Shape::array(site.at.shape.type, kept),
+                                     site.at.operands, {.dimensions = reduced});
+                          reduce.callees = site.at.callees;
+                          site.change(Op::Reshape, {site.add(std::move(reduce))});
+                        }};
 }
 
 bool overwrites(const Site& site) {
@@ -215,9 +244,12 @@ Match simplifyScatter(const Site& site) {
 }  // namespace
 
 Match simplifyReduction(const Site& site) {
-  if (site.at.op != Op::Reduce && site.at.op != Op::Scatter) return std::nullopt;
-  if (site.editor.hasSideEffect(site.at.id)) return std::nullopt;
-  return site.at.op == Op::Reduce ? simplifyReduce(site) : simplifyScatter(site);
+  const auto rule = site.at.op == Op::Reduce         ? simplifyReduce
+                    : site.at.op == Op::ReduceWindow ? simplifyWindow
+                    : site.at.op == Op::Scatter      ? simplifyScatter
+                                                     : nullptr;
+  if (rule == nullptr || site.editor.hasSideEffect(site.at.id)) return std::nullopt;
+  return rule(site);
 }
 
 }  // namespace hloscope::algebra
