@@ -4,6 +4,7 @@
 #include "app/commands/runnable.h"
 #include "core/support/files.h"
 #include "gpu/compile/compiler.h"
+#include "passes/known_calls.h"
 
 namespace hloscope {
 namespace {
@@ -35,7 +36,7 @@ int compileCommand(const CompileArguments& arguments) {
   if (!passes) return reportError("hloscope", passes.error());
   const std::optional<Input> input = openInput(arguments);
   if (!input) return kExitBadInput;
-  const ModulePtr& module = input->module;
+  const ModulePtr module = lowerKnownCalls(input->module);
   auto inputs = readInputs(arguments.inputs, *module);
   if (!inputs) return reportError("hloscope", inputs.error());
   warnOfElidedConstants(input->path, *module);

@@ -7,6 +7,7 @@
 #include "app/commands/runnable.h"
 #include "app/commands/timings_report.h"
 #include "core/eval/npz.h"
+#include "passes/known_calls.h"
 
 namespace hloscope {
 namespace {
@@ -54,26 +55,45 @@ class Progress {
   bool onTerminal_ = !inLines_ && isatty(STDERR_FILENO) != 0;
 };
 
+// The middle one of a step's rounds, with their range as its noise if that is more: a machine
+// drifts between steps in ways that the repeats of one round do not show.
+Timings settle(std::vector<Timings> rounds) {
+  const auto median = [](const Timings& timings) { return timings.total->medianUs; };
+  std::ranges::sort(rounds, {}, median);
+  Timings middle = rounds[rounds.size() / 2];
+  middle.total->noiseUs =
+      std::max(middle.total->noiseUs, median(rounds.back()) - median(rounds.front()));
+  return middle;
+}
+
 // A step that cannot run, say for lack of memory before fusion, does not stop the rest.
 Result<gpu::RunResult> runEachStep(const ModulePtr& module, const PipelineOptions& passes,
                                    gpu::RunOptions options, std::vector<StepTiming>& steps) {
+  constexpr size_t kRounds = 3;
   const std::vector<StepPtr> all = Timeline(HLO_TRY(makePipeline(module, passes))).allSteps();
   if (const auto& failure = all.back()->failure) return tl::unexpected(*failure);
+  for (size_t index = 0; index < all.size(); ++index)
+    if (index == 0 || all[index]->changed()) steps.push_back({index, all[index]->pass, {}});
   const auto progress = options.progress;
-  const auto runs = static_cast<double>(1 + std::ranges::count_if(all, &Step::changed));
+  std::vector<std::vector<Timings>> rounds(steps.size());
   Result<gpu::RunResult> last;
-  for (size_t index = 0; index < all.size(); ++index) {
-    const Step& step = *all[index];
-    if (index > 0 && !step.changed()) continue;
+  for (size_t run = 0; run < kRounds * steps.size(); ++run) {
+    StepTiming& step = steps[run % steps.size()];
+    if (!step.timings) continue;
     options.progress = [&](double done, const std::string& stage) {
-      progress((static_cast<double>(steps.size()) + done) / runs,
-               fmt::format("step {} of {}, {}: {}", index, all.size() - 1, step.pass, stage));
+      progress(
+          (static_cast<double>(run) + done) / static_cast<double>(kRounds * steps.size()),
+          fmt::format("round {} of {}, {}: {}", run / steps.size() + 1, kRounds, step.pass, stage));
     };
-    options.measuresCopy = step.module == all.back()->module;
-    last = gpu::run(*step.module, options);
-    steps.push_back(
-        {index, step.pass, last.map([](const gpu::RunResult& run) { return run.timings; })});
+    options.measuresCopy = &step == &steps.back();
+    Result<gpu::RunResult> result = gpu::run(*all[step.index]->module, options);
+    step.timings = result.map([&](const gpu::RunResult& own) {
+      rounds[run % steps.size()].push_back(own.timings);
+      return settle(rounds[run % steps.size()]);
+    });
+    if (&step == &steps.back()) last = std::move(result);
   }
+  if (last) last->timings = *steps.back().timings;
   return last;
 }
 
@@ -122,7 +142,7 @@ int runCommand(const RunArguments& arguments) {
   }
   const std::optional<Input> input = openInput(arguments);
   if (!input) return kExitBadInput;
-  const ModulePtr& module = input->module;
+  const ModulePtr module = lowerKnownCalls(input->module);
 
   gpu::RunOptions options{.device = passes->device,
                           .wantOutputs = !arguments.outputs.empty(),

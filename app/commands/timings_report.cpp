@@ -112,6 +112,10 @@ std::string kernelTable(const Timings& timings) {
   if (timings.copyBytesPerSecond)
     text += fmt::format("A large copy was measured at {}; what stays in a cache can pass that.\n",
                         formatRate(*timings.copyBytesPerSecond));
+  if (timings.target == "cuda" &&
+      std::ranges::count(timings.kernels, "library", &KernelTiming::kind) > 0)
+    text +=
+        "Products and convolutions of f32 run in full precision, where XLA's default is TF32.\n";
   return text;
 }
 
@@ -268,6 +272,8 @@ Result<Timings> timingsFromJson(std::string_view text) {
                     json.at("compile_ms"), json.at("buffer_bytes"), json.at("repeats")};
     timings.total = measuredFrom(json.at("total_us"));
     timings.graph = measuredFrom(json.at("graph_us"));
+    if (const Json& copy = json.at("copy_bytes_per_second"); !copy.is_null())
+      timings.copyBytesPerSecond = copy.get<double>();
     for (const Json& kernel : json.at("kernels")) {
       KernelTiming timing{kernel.at("name"),  kernel.at("instruction"), kernel.at("kind"),
                           kernel.at("bytes"), kernel.at("flops"),       kernel.at("estimate_us")};

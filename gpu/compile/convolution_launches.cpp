@@ -241,6 +241,15 @@ bool planConvolution(const LibraryJob& job) {
     if (leafOf(module, array).elementCount() == 0) return false;
     if (leafOf(module, array).type != type || bitWidth(type) <= 8) type = ElementType::F32;
   }
+  if (job.writer.flavor() == Flavor::Host) {
+    // oneDNN works in f32, and our kernels convert far faster than it does.
+    type = ElementType::F32;
+    // Its vectors run along the channels, and those of a loop along the signal.
+    const Shape& filter = leafOf(module, forward->arrays[kFilter]);
+    if (job.work.pass == ConvolutionCall::Kind::Forward && forward->pass == Pass::Forward &&
+        sizeOf(filter, {forward->form.kernel.batch, forward->form.kernel.feature}) == 1)
+      return false;
+  }
   bool flipped = false, plain = false;
   for (const WindowDim& dim : forward->form.window)
     if (dim.size > 1) (dim.reversed ? flipped : plain) = true;

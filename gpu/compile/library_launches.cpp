@@ -134,6 +134,8 @@ bool planProduct(const LibraryJob& job) {
   const int64_t m = sizeOf(result.shape, dims.result.rows);
   const int64_t n = sizeOf(result.shape, dims.result.columns);
   const int64_t k = sizeOf(module.operand(job.call, 0).shape, dims.lhs.columns);
+  // A library pays a toll for each matrix, which for many tiny ones is most of the time.
+  if (sizeOf(result.shape, dims.result.batch) >= 256 && m * n * k <= 256) return false;
   if (std::gcd(std::gcd(m, n), k) % types->multiple != 0) return planPadded(job, dims, *types);
   const auto productInto = [&, lhs = matrixFor(job, 0, dims.lhs, types->operands),
                             rhs = matrixFor(job, 1, dims.rhs, types->operands)](const Matrix& sums,

@@ -114,16 +114,19 @@ class Runs {
   }
 
   // With a mark at each launch's start and end.
+  // The first run waits for each, so that a fault can be put down to its launch.
   Result<Each> timeEach() {
-    constexpr size_t kMostPending = 4096;
+    const size_t mostPending = hasRun_ ? 4096 : 1;
     HLO_CHECK(prepare());
     Each each{std::vector<double>(plan_.launches.size()),
               std::vector<int64_t>(plan_.launches.size())};
     std::vector<size_t> pending;
     const auto collect = [&]() -> Status {
-      const std::vector<double> marks = HLO_TRY(backend_.takeMarks());
+      const Result<std::vector<double>> marks = backend_.takeMarks();
+      if (!marks && pending.size() == 1) return blame(pending.front(), marks.error());
+      if (!marks) return tl::unexpected(marks.error());
       for (size_t i = 0; i < pending.size(); ++i)
-        each.us[pending[i]] += marks[2 * i + 1] - marks[2 * i];
+        each.us[pending[i]] += (*marks)[2 * i + 1] - (*marks)[2 * i];
       pending.clear();
       return {};
     };
@@ -134,7 +137,7 @@ class Runs {
       HLO_CHECK(backend_.mark());
       ++each.calls[number];
       pending.push_back(number);
-      return pending.size() < kMostPending ? Status() : collect();
+      return pending.size() < mostPending ? Status() : collect();
     };
     const Clock::time_point start = Clock::now();
     HLO_CHECK(Walk(backend_, options_.loopSeconds, perform).run(plan_.steps));
@@ -153,10 +156,12 @@ class Runs {
   }
 
   Status launch(size_t number) {
-    const Launch& launch = plan_.launches[number];
-    if (const Status launched = backend_.launch(launch); !launched)
-      return fail("{}: {}", launch.name, launched.error().message);
-    return {};
+    const Status launched = backend_.launch(plan_.launches[number]);
+    return launched ? launched : blame(number, launched.error());
+  }
+
+  Status blame(size_t number, const Error& error) const {
+    return fail("{}: {}", plan_.launches[number].name, error.message);
   }
 
   const Plan& plan_;

@@ -1,10 +1,13 @@
 // hloscope-runner: runs a bundle on the GPU of a machine that has nothing but the driver.
 
+#include <poll.h>
+#include <unistd.h>
 #include <charconv>
 #include <cstdio>
 #include <fstream>
 #include <iostream>
 #include <sstream>
+#include <thread>
 
 #include "gpu/plan/bundle.h"
 #include "gpu/runtime/cuda/cuda_backend.h"
@@ -108,6 +111,16 @@ Result<std::string> answer(const Options& options) {
   return encodeReply(bundle.plan, reply);
 }
 
+// A cancelled run must not keep the GPU busy, and no signal passes a shell or ssh.
+void endWhenNobodyListens() {
+  std::thread([] {
+    pollfd output{STDOUT_FILENO, 0, 0};
+    while (poll(&output, 1, -1) < 0 && errno == EINTR) {
+    }
+    if ((output.revents & (POLLHUP | POLLERR)) != 0) _exit(1);
+  }).detach();
+}
+
 int runnerMain(std::span<char*> words) {
   std::ios::sync_with_stdio(false);
   const Result<Options> options = parseOptions(words);
@@ -119,6 +132,7 @@ int runnerMain(std::span<char*> words) {
     std::cout << kUsage;
     return 0;
   }
+  endWhenNobodyListens();
   const Result<std::string> reply = answer(*options);
   std::cout << (reply ? *reply : encodeReply(reply.error())) << std::flush;
   return reply && std::cout ? 0 : 1;

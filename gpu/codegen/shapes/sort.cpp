@@ -11,6 +11,7 @@ namespace {
 
 constexpr int64_t kResultsPerThread = 8;
 constexpr int64_t kPiece = kBlock * kResultsPerThread;
+constexpr int64_t kMostInserted = 128;
 constexpr int64_t kMostStackBytes = 1 << 19;
 
 struct SortForm {
@@ -47,7 +48,10 @@ class Sort {
         room_(kernel, form_.types, 2 * form_.length * (hasTiles_ ? form_.rowsAtOnce : form_.rows),
               kernel.part().scratch) {}
 
-  void emit() { kernel_.part().splits == 1 ? sortRows() : workOnPieces(); }
+  void emit() {
+    if (!kernel_.onGpu() && kept_ <= kMostInserted && 16 * kept_ <= form_.length) return keepBest();
+    kernel_.part().splits == 1 ? sortRows() : workOnPieces();
+  }
 
  private:
   using Value = llvm::Value;
@@ -89,6 +93,33 @@ class Sort {
         waitForBlock(kernel_);
         mergeRuns(team, own, pass);
       });
+    });
+  }
+
+  // A few of a long row, on the host. Nearly every element loses to the worst of those kept.
+  void keepBest() {
+    forEachTeam(kernel_, form_.rows, 1, [&](const Team& team) {
+      const Index base = hasTiles_ ? Index() : team.job * (2 * form_.length);
+      kernel_.loop(form_.length, [&](const Index& at) {
+        const Values element = fetch(indexOf(team.job, at));
+        llvm::AllocaInst* gap = kernel_.local(least(wide(at), number(kept_)));
+        const auto above = [&] {
+          return room_.read(slot(base, positive(ir_.CreateSub(kernel_.get(gap), number(1)))));
+        };
+        kernel_.when(kernel_.inBounds(at, 1), [&] { room_.write(base, element); });
+        kernel_.repeatWhile(
+            [&] {
+              return ir_.CreateAnd(ir_.CreateIsNotNull(kernel_.get(gap)),
+                                   precedes(element, above()));
+            },
+            [&] {
+              room_.write(slot(base, kernel_.get(gap)), above());
+              ir_.CreateStore(ir_.CreateSub(kernel_.get(gap), number(1)), gap);
+            });
+        room_.write(slot(base, kernel_.get(gap)), element);
+      });
+      kernel_.loop(kept_,
+                   [&](const Index& at) { deliver(indexOf(team.job, at), room_.read(base + at)); });
     });
   }
 

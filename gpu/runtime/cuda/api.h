@@ -64,6 +64,7 @@ inline constexpr int kMathFullPrecisionSums = 16;
 #define HLOSCOPE_BLAS_FUNCTIONS(X)                                                              \
   X(cublasCreate_v2, Handle*)                                                                   \
   X(cublasSetStream_v2, Handle, Handle)                                                         \
+  X(cublasSetWorkspace_v2, Handle, void*, size_t)                                               \
   X(cublasSetMathMode, Handle, int)                                                             \
   X(cublasGemmStridedBatchedEx, Handle, int, int, int, int, int, const void*, const void*, int, \
     int, long long, const void*, int, int, long long, const void*, void*, int, int, long long,  \
@@ -100,31 +101,34 @@ struct DnnAlgorithm {
 };
 
 // The passes take the same kinds of arguments, in the same order.
-#define HLOSCOPE_DNN_PASS(X, choose, run)                                                   \
+#define HLOSCOPE_DNN_PASS(X, choose, size, run)                                             \
   X(choose, Handle, Handle, Handle, Handle, Handle, int, int*, DnnAlgorithm*)               \
+  X(size, Handle, Handle, Handle, Handle, Handle, int, size_t*)                             \
   X(run, Handle, const void*, Handle, const void*, Handle, const void*, Handle, int, void*, \
     size_t, const void*, Handle, void*)
 
-#define HLOSCOPE_DNN_FUNCTIONS(X)                                                                  \
-  X(cudnnCreate, Handle*)                                                                          \
-  X(cudnnSetStream, Handle, Handle)                                                                \
-  X(cudnnCreateTensorDescriptor, Handle*)                                                          \
-  X(cudnnSetTensorNdDescriptorEx, Handle, int, int, int, const int*)                               \
-  X(cudnnCreateFilterDescriptor, Handle*)                                                          \
-  X(cudnnSetFilterNdDescriptor, Handle, int, int, int, const int*)                                 \
-  X(cudnnCreateConvolutionDescriptor, Handle*)                                                     \
-  X(cudnnSetConvolutionNdDescriptor, Handle, int, const int*, const int*, const int*, int, int)    \
-  X(cudnnSetConvolutionGroupCount, Handle, int)                                                    \
-  X(cudnnSetConvolutionMathType, Handle, int)                                                      \
-  X(cudnnCreateActivationDescriptor, Handle*)                                                      \
-  X(cudnnSetActivationDescriptor, Handle, int, int, double)                                        \
-  X(cudnnGetConvolutionForwardWorkspaceSize, Handle, Handle, Handle, Handle, Handle, int, size_t*) \
-  HLOSCOPE_DNN_PASS(X, cudnnGetConvolutionForwardAlgorithm_v7, cudnnConvolutionForward)            \
-  HLOSCOPE_DNN_PASS(X, cudnnGetConvolutionBackwardDataAlgorithm_v7, cudnnConvolutionBackwardData)  \
-  HLOSCOPE_DNN_PASS(X, cudnnGetConvolutionBackwardFilterAlgorithm_v7,                              \
-                    cudnnConvolutionBackwardFilter)                                                \
-  X(cudnnConvolutionBiasActivationForward, Handle, const void*, Handle, const void*, Handle,       \
-    const void*, Handle, int, void*, size_t, const void*, Handle, const void*, Handle,             \
+#define HLOSCOPE_DNN_FUNCTIONS(X)                                                               \
+  X(cudnnCreate, Handle*)                                                                       \
+  X(cudnnSetStream, Handle, Handle)                                                             \
+  X(cudnnCreateTensorDescriptor, Handle*)                                                       \
+  X(cudnnSetTensorNdDescriptorEx, Handle, int, int, int, const int*)                            \
+  X(cudnnCreateFilterDescriptor, Handle*)                                                       \
+  X(cudnnSetFilterNdDescriptor, Handle, int, int, int, const int*)                              \
+  X(cudnnCreateConvolutionDescriptor, Handle*)                                                  \
+  X(cudnnSetConvolutionNdDescriptor, Handle, int, const int*, const int*, const int*, int, int) \
+  X(cudnnSetConvolutionGroupCount, Handle, int)                                                 \
+  X(cudnnSetConvolutionMathType, Handle, int)                                                   \
+  X(cudnnCreateActivationDescriptor, Handle*)                                                   \
+  X(cudnnSetActivationDescriptor, Handle, int, int, double)                                     \
+  HLOSCOPE_DNN_PASS(X, cudnnGetConvolutionForwardAlgorithm_v7,                                  \
+                    cudnnGetConvolutionForwardWorkspaceSize, cudnnConvolutionForward)           \
+  HLOSCOPE_DNN_PASS(X, cudnnGetConvolutionBackwardDataAlgorithm_v7,                             \
+                    cudnnGetConvolutionBackwardDataWorkspaceSize, cudnnConvolutionBackwardData) \
+  HLOSCOPE_DNN_PASS(X, cudnnGetConvolutionBackwardFilterAlgorithm_v7,                           \
+                    cudnnGetConvolutionBackwardFilterWorkspaceSize,                             \
+                    cudnnConvolutionBackwardFilter)                                             \
+  X(cudnnConvolutionBiasActivationForward, Handle, const void*, Handle, const void*, Handle,    \
+    const void*, Handle, int, void*, size_t, const void*, Handle, const void*, Handle,          \
     const void*, Handle, Handle, void*)
 
 inline constexpr int kFftR2C = 0x2a, kFftC2R = 0x2c, kFftC2C = 0x29;

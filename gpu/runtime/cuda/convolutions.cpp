@@ -97,6 +97,7 @@ class Describer {
 // A pass's two operands and its result, in the order of its functions' arguments.
 struct Work {
   decltype(Dnn::cudnnGetConvolutionForwardAlgorithm_v7) choose;
+  decltype(Dnn::cudnnGetConvolutionForwardWorkspaceSize) size;
   decltype(Dnn::cudnnConvolutionForward) run;
   Operand first, second, result;
 };
@@ -106,13 +107,25 @@ Result<Work> workOf(const Dnn& dnn, const Describer& describer, const TensorConv
   const Operand filter = HLO_TRY(describer.array(call.filter));
   const Operand output = HLO_TRY(describer.array(call.output));
   if (call.pass == Pass::Forward)
-    return Work{dnn.cudnnGetConvolutionForwardAlgorithm_v7, dnn.cudnnConvolutionForward, input,
-                filter, output};
+    return Work{dnn.cudnnGetConvolutionForwardAlgorithm_v7,
+                dnn.cudnnGetConvolutionForwardWorkspaceSize,
+                dnn.cudnnConvolutionForward,
+                input,
+                filter,
+                output};
   if (call.pass == Pass::BackwardInput)
-    return Work{dnn.cudnnGetConvolutionBackwardDataAlgorithm_v7, dnn.cudnnConvolutionBackwardData,
-                filter, output, input};
-  return Work{dnn.cudnnGetConvolutionBackwardFilterAlgorithm_v7, dnn.cudnnConvolutionBackwardFilter,
-              input, output, filter};
+    return Work{dnn.cudnnGetConvolutionBackwardDataAlgorithm_v7,
+                dnn.cudnnGetConvolutionBackwardDataWorkspaceSize,
+                dnn.cudnnConvolutionBackwardData,
+                filter,
+                output,
+                input};
+  return Work{dnn.cudnnGetConvolutionBackwardFilterAlgorithm_v7,
+              dnn.cudnnGetConvolutionBackwardFilterWorkspaceSize,
+              dnn.cudnnConvolutionBackwardFilter,
+              input,
+              output,
+              filter};
 }
 
 // The best that the heuristics know whose workspace is modest.
@@ -122,8 +135,13 @@ Result<DnnAlgorithm> chooseAlgorithm(Handle handle, const Work& work, Handle win
   HLO_CHECK(check(work.choose(handle, work.first.descriptor, work.second.descriptor, window,
                               work.result.descriptor, ranked.size(), &count, ranked.data()),
                   "choose an algorithm"));
-  for (const DnnAlgorithm& candidate : std::span(ranked).first(count))
-    if (candidate.status == 0 && candidate.memory <= kMostWorkspaceBytes) return candidate;
+  // They rank each algorithm with every math type, so its needs with ours have to be asked again.
+  for (DnnAlgorithm candidate : std::span(ranked).first(count))
+    if (candidate.status == 0 &&
+        work.size(handle, work.first.descriptor, work.second.descriptor, window,
+                  work.result.descriptor, candidate.algorithm, &candidate.memory) == 0 &&
+        candidate.memory <= kMostWorkspaceBytes)
+      return candidate;
   return fail("cuDNN has no algorithm for this convolution");
 }
 
@@ -141,9 +159,8 @@ Result<Call> Libraries::prepareConvolution(const TensorConvolution& convolution)
   const Epilogue& epilogue = convolution.epilogue;
   DnnAlgorithm chosen{.algorithm = kDnnPrecomputedGemm};
   if (epilogue.bias)
-    HLO_CHECK(check(dnn_->cudnnGetConvolutionForwardWorkspaceSize(
-                        dnnHandle_, work.first.descriptor, work.second.descriptor, window,
-                        work.result.descriptor, chosen.algorithm, &chosen.memory),
+    HLO_CHECK(check(work.size(dnnHandle_, work.first.descriptor, work.second.descriptor, window,
+                              work.result.descriptor, chosen.algorithm, &chosen.memory),
                     "size its workspace"));
   else
     chosen = HLO_TRY(chooseAlgorithm(dnnHandle_, work, window));

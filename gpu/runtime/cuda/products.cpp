@@ -77,6 +77,9 @@ Result<Call> Libraries::prepareProduct(const MatrixProduct& product) {
     blas_ = HLO_TRY(loadBlas(site_.driverMajorVersion));
     HLO_CHECK(check(blas_->cublasCreate_v2(&blasHandle_), "start"));
     HLO_CHECK(check(blas_->cublasSetStream_v2(blasHandle_, site_.stream), "start"));
+    // Without one, cuBLAS allocates as it goes, and a graph would record that too.
+    void* room = HLO_TRY(workspace(kWorkspaceBytes));
+    HLO_CHECK(check(blas_->cublasSetWorkspace_v2(blasHandle_, room, kWorkspaceBytes), "start"));
     HLO_CHECK(check(blas_->cublasSetMathMode(blasHandle_, kMathFullPrecisionSums), "start"));
   }
   return [this, &product, multiply = blas_->cublasGemmStridedBatchedEx] {
