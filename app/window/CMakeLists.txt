@@ -3,9 +3,11 @@ add_library(hloscope_window STATIC
             export_command.cpp file_dialogs.cpp file_watcher.cpp help.cpp kernel_runner.cpp look.cpp
             main_window.cpp main_window_files.cpp menus.cpp module_panel.cpp opened_input.cpp
             override_names.cpp pipeline_dialog.cpp profile_importer.cpp recipe.cpp
-            run_controller.cpp search_box.cpp session.cpp session_branches.cpp session_inputs.cpp
+            run_actions.cpp run_controller.cpp run_settings.cpp search_box.cpp
+            session.cpp session_branches.cpp session_inputs.cpp
             settings.cpp start_page.cpp status_line.cpp system_theme.cpp timeline_panel.cpp
-            trail.cpp view_menus.cpp what_if_menu.cpp window_command.cpp workspace.cpp)
+            trail.cpp view_menus.cpp what_if_menu.cpp window_command.cpp workspace.cpp
+            workspace_actions.cpp workspace_links.cpp)
 set_target_properties(hloscope_window PROPERTIES AUTOMOC ON)
 target_link_libraries(hloscope_window PUBLIC hloscope_views hloscope_passes hloscope_commands
                                       PRIVATE Qt6::DBus)

@@ -1,52 +1,30 @@
 #include "app/window/kernel_runner.h"
 
-#include <QRegularExpression>
-
 #include "app/commands/timings_report.h"
-#include "core/text/printer.h"
 #include "views/common/wording.h"
-#include "views/common/worker_process.h"
+#include "views/kernels/worker_call.h"
 
 namespace hloscope {
 namespace {
 
 struct Outcome {
-  views::TimingsPtr timings;  // null if the run failed
-  QString message;
+  views::TimingsPtr timings;
+  QString warnings;
 };
 
-// The worker's diagnostics of one severity. Their positions are in text that the user never saw.
-QString diagnosticsIn(const QString& output, const QString& severity) {
-  static const QRegularExpression kDiagnostic("^.*?\\b(error|warning): (.*)$");
-  QStringList found;
-  for (const QString& line : output.split('\n'))
-    if (const auto match = kDiagnostic.match(line); match.captured(1) == severity)
-      found << views::shown(match.captured(2).toStdString(), 600);
-  return found.mid(0, 3).join('\n');
-}
-
-Result<Outcome> runWorker(const QString& program, const QString& target, const Module& module,
-                          const std::stop_token& stop) {
-  const QByteArray text = QByteArray::fromStdString(printModule(module, {.metadata = false}));
-  views::WorkerProcess worker;
-  HLO_CHECK(worker.launch(program, {"run", "-", "--json", "--target", target, "--passes", "none"}));
-  worker.write(text);
-  worker.closeWriteChannel();
-  while (worker.state() != QProcess::NotRunning) {
-    if (stop.stop_requested()) return fail("the run was cancelled");
-    worker.waitForFinished(views::kWorkerPollMs);
-  }
-
-  const QString said = QString::fromUtf8(worker.readAllStandardError());
-  if (worker.exitStatus() == QProcess::NormalExit && worker.exitCode() == 0) {
-    Timings timings = HLO_TRY(timingsFromJson(worker.readAllStandardOutput().toStdString()));
-    return Outcome{std::make_shared<const Timings>(std::move(timings)),
-                   diagnosticsIn(said, "warning")};
-  }
-  if (const QString errors = diagnosticsIn(said, "error"); !errors.isEmpty())
-    return Outcome{nullptr, errors};
-  return fail("its process {}{}{}", worker.howItEnded(), said.isEmpty() ? "" : ": ",
-              said.trimmed().right(300).toStdString());
+Result<Outcome> measure(const QString& program, const KernelRunner::Request& request,
+                        const RunSettings& settings, const std::stop_token& stop,
+                        const views::ProgressReport& report) {
+  const QStringList command{"run",           "-",
+                            "--passes=none", "--json",
+                            "--progress",    "--device=" + QString::fromStdString(request.device)};
+  const views::WorkerReply reply = HLO_TRY(
+      views::callWorker(program, command + settings.flags(), *request.module, stop, report));
+  Timings timings = HLO_TRY(timingsFromJson(reply.output.toStdString()));
+  timings.givenFusions = request.givenFusions;
+  // So every figure says it, and a cold run is never compared with a warm one.
+  if (settings.coldCache) timings.device += ", cold cache";
+  return Outcome{std::make_shared<const Timings>(std::move(timings)), reply.warnings};
 }
 
 }  // namespace
@@ -54,42 +32,61 @@ Result<Outcome> runWorker(const QString& program, const QString& target, const M
 KernelRunner::KernelRunner(QString program, QObject* parent)
     : QObject(parent), program_(std::move(program)) {}
 
-void KernelRunner::run(size_t step, const ModulePtr& module) {
-  step_ = step;
-  job_.run(
-      [program = program_, target = target_, module](const std::stop_token& stop) {
-        Result<Outcome> outcome = runWorker(program, target, *module, stop);
-        return outcome ? std::move(*outcome)
-                       : Outcome{nullptr, views::shown(outcome.error().message)};
-      },
-      [this, module](const Outcome& outcome) {
-        if (!outcome.timings) return enter(State::Failed, outcome.message);
-        timings_[module] = outcome.timings;
-        enter(State::Idle, outcome.message);
-        Q_EMIT measured(step_);
-      });
-  enter(State::Running);
+void KernelRunner::run(std::vector<Request> requests, RunSettings settings) {
+  queue_.assign(std::move_iterator(requests.begin()), std::move_iterator(requests.end()));
+  requested_ = queue_.size();
+  settings_ = std::move(settings);
+  failures_.clear();
+  warnings_.clear();
+  startNext();
 }
 
-void KernelRunner::cancel() {
+void KernelRunner::cancel() { run({}, settings_); }
+
+void KernelRunner::startNext() {
   job_.cancel();
-  enter(State::Idle);
-}
-
-void KernelRunner::clear() {
-  timings_.clear();
-  cancel();
-}
-
-views::TimingsPtr KernelRunner::timingsOf(const ModulePtr& module) const {
-  const auto found = timings_.find(module);
-  return found == timings_.end() ? nullptr : found->second;
-}
-
-void KernelRunner::enter(State state, QString message) {
-  state_ = state;
-  message_ = std::move(message);
+  done_ = 0;
+  stage_ = "starting";
+  if (running())
+    job_.stream([this, program = program_, request = queue_.front(), settings = settings_](
+                    const std::stop_token& stop, const views::BackgroundJob::Post& post) {
+      const Result<Outcome> outcome =
+          measure(program, request, settings, stop, [&](double done, const QString& stage) {
+            post([this, done, stage] {
+              done_ = std::clamp(done, 0.0, 1.0);
+              stage_ = stage;
+              Q_EMIT progressed();
+            });
+          });
+      post([this, outcome] {
+        finish(outcome ? outcome->timings : nullptr,
+               outcome ? outcome->warnings : views::shown(outcome.error().message));
+      });
+    });
   Q_EMIT stateChanged();
+}
+
+void KernelRunner::finish(const views::TimingsPtr& timings, const QString& message) {
+  const Request request = std::move(queue_.front());
+  queue_.pop_front();
+  if (!timings || !message.isEmpty())
+    (timings ? warnings_ : failures_).push_back({request, message});
+  if (timings) Q_EMIT measured(request.module, timings);
+  startNext();
+}
+
+double KernelRunner::progress() const {
+  return running() ? (static_cast<double>(requested_ - queue_.size()) + done_) /
+                         static_cast<double>(requested_)
+                   : 0;
+}
+
+QString KernelRunner::activity() const {
+  if (!running()) return {};
+  const QString place =
+      requested_ > 1 ? QString(", %1 of %2").arg(requested_ - queue_.size() + 1).arg(requested_)
+                     : "";
+  return "Timing " + queue_.front().subject + place + ": " + stage_ + "…";
 }
 
 }  // namespace hloscope

@@ -1,49 +1,60 @@
 #pragma once
 
 #include <QObject>
-#include <map>
+#include <deque>
 
+#include "app/window/run_settings.h"
 #include "views/common/background_job.h"
 #include "views/kernels/kernel_report.h"
 
 namespace hloscope {
 
-// Times a module's kernels in a worker process, `hloscope run`, because LLVM and the driver can
-// both end their process and neither can be cancelled. Keeps what it has measured.
+// Times modules one after another, each in a worker process, `hloscope run`. One that fails does
+// not stop the rest.
 class KernelRunner : public QObject {
   Q_OBJECT
 
  public:
-  enum class State : uint8_t { Idle, Running, Failed };
+  struct Request {
+    ModulePtr module;
+    QString subject;     // "step 12 (priority-fusion)"
+    std::string device;  // as --device takes it
+    bool givenFusions = false;
+  };
+  struct Remark {
+    Request request;
+    QString message;
+  };
 
   KernelRunner(QString program, QObject* parent);
 
-  void setTarget(const QString& target) { target_ = target; }  // auto, cuda or host
-  const QString& target() const { return target_; }
+  // In place of whatever is running.
+  void run(std::vector<Request> requests, RunSettings settings);
+  void cancel();  // and forgets the remarks
 
-  // Runs the module as it stands. `step` only says, in signals and messages, whose it is.
-  void run(size_t step, const ModulePtr& module);
-  void cancel();
-  void clear();  // forgets the measurements too
-
-  State state() const { return state_; }
-  size_t step() const { return step_; }                // of the latest run
-  const QString& message() const { return message_; }  // why it failed, or its warnings
-  views::TimingsPtr timingsOf(const ModulePtr& module) const;
+  bool running() const { return !queue_.empty(); }
+  double progress() const;  // of all the requests, up to 1
+  QString activity() const;
+  // Of the latest requests.
+  const std::vector<Remark>& failures() const { return failures_; }
+  const std::vector<Remark>& warnings() const { return warnings_; }
 
  Q_SIGNALS:
   void stateChanged();
-  void measured(size_t step);
+  void progressed();
+  void measured(const hloscope::ModulePtr& module, const hloscope::views::TimingsPtr& timings);
 
  private:
-  void enter(State state, QString message = {});
+  void startNext();
+  void finish(const views::TimingsPtr& timings, const QString& message);
 
   QString program_;
-  QString target_ = "auto";
-  State state_ = State::Idle;
-  size_t step_ = 0;
-  QString message_;
-  std::map<ModulePtr, views::TimingsPtr> timings_;
+  RunSettings settings_;
+  std::deque<Request> queue_;  // the first is running
+  size_t requested_ = 0;
+  double done_ = 0;  // of that one
+  QString stage_;
+  std::vector<Remark> failures_, warnings_;
   views::BackgroundJob job_{this};
 };
 

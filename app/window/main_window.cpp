@@ -18,6 +18,7 @@
 #include "app/window/timeline_panel.h"
 #include "app/window/trail.h"
 #include "app/window/workspace.h"
+#include "app/window/workspace_links.h"
 #include "views/common/wording.h"
 #include "views/decisions/decision_view.h"
 #include "views/inspector/inspector.h"
@@ -40,8 +41,8 @@ QString asSentence(const std::string& message) {
 MainWindow::MainWindow(const QString& program, const QString& settingsPath)
     : settings_(settingsPath),
       layouts_(std::make_shared<views::LayoutService>(program)),
-      workspace_(new Workspace(selection_, layouts_)),
-      runs_(new RunController(session_, workspace_->kernels().notice(), program, this)),
+      workspace_(new Workspace(selection_, layouts_, program)),
+      runs_(new RunController(session_, *workspace_, settings_, program, this)),
       profiles_(new ProfileImporter(session_, this)),
       docks_(new Docks(*this)),
       modules_(new ModulePanel(session_)),
@@ -97,7 +98,6 @@ void MainWindow::buildCentre() {
 
 void MainWindow::buildDocks() {
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
   docks_->add("Modules", modules_, Qt::LeftDockWidgetArea);
   docks_->add("Timeline", timeline_, Qt::LeftDockWidgetArea);
   docks_->add("Branches", branches_, Qt::LeftDockWidgetArea);
@@ -112,7 +112,6 @@ void MainWindow::connectSession() {
   connect(&session_, &Session::branchChanged, this, &MainWindow::showBranch);
   connect(&session_, &Session::stepChanged, this, &MainWindow::showStep);
   connect(&session_, &Session::compared, this, &MainWindow::showComparison);
-  connect(&session_, &Session::timingsChanged, this, &MainWindow::showTimings);
   connect(&session_, &Session::activityChanged, this, &MainWindow::showActivity);
   connect(&session_, &Session::glimpsed, this, [this](const views::ComparisonPtr& firstLook) {
     workspace_->graph().setComparison(firstLook, views::Sides::After);
@@ -133,7 +132,14 @@ void MainWindow::connectSession() {
 void MainWindow::connectViews() {
   connect(runs_, &RunController::changed, this, &MainWindow::showTimings);
   connect(profiles_, &ProfileImporter::busyChanged, this, &MainWindow::showActivity);
-  connect(inspector_, &views::Inspector::stepChosen, &session_, qOverload<size_t>(&Session::goTo));
+  linkPanes(session_, *workspace_, *inspector_);
+  connect(inspector_, &views::Inspector::wanted, this, [this] {
+    QStringList hidden = docks_->hidden();
+    hidden.removeAll("Inspector");
+    docks_->setHidden(hidden);
+    docks_->refresh();
+  });
+  connect(branches_, &BranchPanel::judged, this, &MainWindow::fitLists);
   connect(decisions_, &views::DecisionView::scrubbed, &session_, &Session::scrub);
   connect(notice_, &views::Notice::buttonClicked, this, &MainWindow::showWork);
   connect(baseline_, &views::Notice::buttonClicked, this,
@@ -245,8 +251,7 @@ void MainWindow::showComparison() {
   workspace_->setComparison(comparison, written ? session_.source() : nullptr);
   search_->setComparison(comparison);
   status_->setPlace(comparison.get());
-  if (comparison->span == views::Span::Branches && branches_->verdict().isEmpty()) fitLists();
-  showTimings();
+  runs_->refresh();
 }
 
 void MainWindow::showBaseline() {
@@ -270,16 +275,12 @@ void MainWindow::showBaseline() {
 
 void MainWindow::showTimings() {
   showActivity();
-  const views::ComparisonPtr& comparison = session_.comparison();
-  if (!comparison) return;
-  const views::TimingsPtr timings = session_.timingsOf(comparison->after.module);
-  workspace_->setRun(timings);
-  inspector_->setContext(comparison, comparison->branch().steps, timings);
+  inspector_->setContext(session_.comparison(), runs_->timingsInView());
 }
 
 Activity MainWindow::activity() const {
   if (const Activity activity = session_.activity(); !activity.text.isEmpty()) return activity;
-  if (runs_->busy()) return {"Timing the kernels…"};
+  if (runs_->busy()) return {runs_->activity(), qRound(100 * runs_->runner().progress()), 100};
   if (profiles_->busy()) return {"Reading the profile…"};
   return {exporting_.isEmpty() ? QString() : "Exporting " + exporting_ + "…"};
 }

@@ -28,7 +28,8 @@ Settings fromJson(const QJsonObject& json) {
           .recent = stringsIn(json["recent"]).mid(0, kMaxRecent),
           .hiddenPanes = stringsIn(json["hidden_panes"]),
           .geometry = QByteArray::fromBase64(json["geometry"].toString().toLatin1()),
-          .layout = QByteArray::fromBase64(json["layout"].toString().toLatin1())};
+          .layout = QByteArray::fromBase64(json["layout"].toString().toLatin1()),
+          .run = runSettingsFrom(json["run"].toObject())};
 }
 
 QJsonObject toJson(const Settings& settings) {
@@ -38,7 +39,8 @@ QJsonObject toJson(const Settings& settings) {
           {"recent", QJsonArray::fromStringList(settings.recent)},
           {"hidden_panes", QJsonArray::fromStringList(settings.hiddenPanes)},
           {"geometry", QString(settings.geometry.toBase64())},
-          {"layout", QString(settings.layout.toBase64())}};
+          {"layout", QString(settings.layout.toBase64())},
+          {"run", runSettingsToJson(settings.run)}};
 }
 
 }  // namespace

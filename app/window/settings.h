@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "app/window/look.h"
+#include "app/window/run_settings.h"
 
 namespace hloscope {
 
@@ -15,6 +16,7 @@ struct Settings {
   QStringList recent;  // absolute paths, the latest first
   QStringList hiddenPanes;
   QByteArray geometry, layout;  // as QMainWindow saves them
+  RunSettings run;
 
   void addRecent(const QString& path);
   bool operator==(const Settings&) const = default;

@@ -1,5 +1,3 @@
-#include <QActionGroup>
-#include <QComboBox>
 #include <QMenu>
 #include <QToolBar>
 
@@ -8,23 +6,16 @@
 #include "app/window/run_controller.h"
 #include "app/window/workspace.h"
 #include "views/common/icons.h"
+#include "views/inspector/inspector.h"
 
 namespace hloscope {
 
 void Menus::buildViewMenus() {
   Workspace& workspace = *window_.workspace_;
   QMenu& view = addMenu("&View", isOpen_);
-  for (int tab = 0; tab < workspace.count(); ++tab)
-    add(
-        view, workspace.tabText(tab), {{QString::number(tab + 1)}},
-        [&workspace, tab] { workspace.setCurrentIndex(tab); },
-        tab < Workspace::Fusions ? isOpen_ : hasPasses_);
-  view.addSeparator();
-  view.addActions(workspace.sideActions().actions());
-
+  view.addActions(workspace.menuActions());
+  view.addActions(window_.inspector_->menuActions());
   addMenu("&Graph", isOpen_).addActions(workspace.graph().menuActions());
-  connect(&workspace.graph(), &views::GraphView::wanted, this,
-          [&workspace] { workspace.setCurrentIndex(Workspace::Graph); });
 }
 
 void Menus::addOverrides(QMenu& menu) {
@@ -42,32 +33,10 @@ void Menus::addOverrides(QMenu& menu) {
 
 void Menus::buildRunMenu() {
   RunController& runs = *window_.runs_;
-  QMenu& menu = addMenu("&Run", isOpen_);
-  const auto start = [this, &runs](void (RunController::*how)()) {
-    return [this, &runs, how] {
-      window_.workspace_->setCurrentIndex(Workspace::Kernels);
-      (runs.*how)();
-    };
-  };
-  QAction* run =
-      add(menu, "&Run Final Module", {{"Ctrl+R"}}, start(&RunController::runFinal), hasPasses_);
-  add(menu, "Run This &Step", {{"Ctrl+Shift+R"}}, start(&RunController::runCurrent), hasPasses_);
-  add(
-      menu, "&Cancel Run", {{"Ctrl+."}}, [&runs] { runs.cancel(); },
-      [&runs] { return runs.busy(); });
-
-  auto* target = new QComboBox;
-  target->setAccessibleName("Target");
-  target->setToolTip("Where Run times the kernels");
-  target->setFocusPolicy(Qt::TabFocus);
-  target->addItem("on the GPU, if any", "auto");
-  target->addItem("on the GPU (cuda)", "cuda");
-  target->addItem("on the CPU (host)", "host");
-  connect(target, &QComboBox::currentIndexChanged, this,
-          [&runs, target] { runs.runner().setTarget(target->currentData().toString()); });
-  run->setIcon(views::icon("run", &views::Theme::good));
-  addTool(run, {}, "Run");
-  conditions_.emplace_back(tools_->addWidget(target), hasPasses_);
+  addMenu("&Run", isOpen_).addActions(runs.menuActions());
+  runs.runAction()->setIcon(views::icon("run", &views::Theme::good));
+  addTool(runs.runAction(), {}, "Run");
+  conditions_.emplace_back(tools_->addWidget(runs.makeTargetChooser()), hasPasses_);
 }
 
 }  // namespace hloscope

@@ -1,149 +1,219 @@
 #include "app/window/workspace.h"
 
 #include <QActionGroup>
-#include <QBoxLayout>
-#include <QToolButton>
-#include <array>
+#include <QSplitter>
+#include <QTabBar>
 
+#include "views/common/sheet_pane.h"
 #include "views/common/wording.h"
 #include "views/fusions/fusion_sheet.h"
 #include "views/layouts/layout_sheet.h"
+#include "views/schedule/schedule_view.h"
+#include "views/source/source_view.h"
+#include "views/text/dump_file_view.h"
+#include "views/text/text_editor.h"
+#include "views/xla/xla_view.h"
 
 namespace hloscope {
 
+using views::Comparison;
 using views::Sides;
 
 namespace {
 
-constexpr std::array kTitles{"Graph", "Text", "Fusions", "Layouts", "Schedule", "Kernels"};
+QWidget* sideBySide(QWidget* main, QWidget* aside) {
+  auto* splitter = new QSplitter;
+  splitter->setChildrenCollapsible(false);
+  splitter->addWidget(main);
+  splitter->addWidget(aside);
+  splitter->setSizes({6000, 4000});
+  splitter->setFocusProxy(main);
+  aside->hide();
+  return splitter;
+}
+
+// As when only more steps have arrived.
+bool showsTheSame(const Comparison& a, const Comparison& b) {
+  return a.before.module == b.before.module && a.after.module == b.after.module &&
+         a.branch().id == b.branch().id && a.title() == b.title();
+}
 
 }  // namespace
 
-Workspace::Workspace(views::Selection& selection, views::LayoutServicePtr layouts)
-    : sideActions_(new QActionGroup(this)),
+Workspace::Workspace(views::Selection& selection, views::LayoutServicePtr layouts,
+                     const QString& program)
+    : selection_(selection),
+      sideActions_(new QActionGroup(this)),
       graph_(new views::GraphView(selection, std::move(layouts))),
+      source_(new views::SourceView(selection)),
       text_(new views::TextView(selection)),
-      fusions_(new views::SheetView(selection)),
-      layouts_(new views::SheetView(selection)),
+      fusions_(new views::SheetPane(selection, views::FusionSheet::make, "kernel",
+                                    "Step to a fusion pass to see what joined which kernel.")),
+      layouts_(new views::SheetPane(
+          selection, views::LayoutSheet::make, "layout",
+          "Step to layout-assignment to see which layouts it chose, and why.")),
       schedule_(new views::ScheduleView(selection)),
-      kernels_(new views::KernelView(selection)) {
-  for (QWidget* page :
-       std::initializer_list<QWidget*>{graph_, text_, fusions_, layouts_, schedule_, kernels_}) {
-    page->setAccessibleName(kTitles[count()]);
-    addTab(page, kTitles[count()]);
-  }
-  buildSideSwitch();
-  enableSideSwitch();
-  connect(this, &QTabWidget::currentChanged, this, &Workspace::enableSideSwitch);
+      kernels_(new views::KernelView(selection, program)),
+      xla_(new views::XlaView(selection, program)),
+      editor_(new views::TextEditor),
+      dumpFile_(new views::DumpFileView) {
+  setAccessibleName("Views");
+  tabBar()->setAccessibleName("Tabs");
+  graph_->setAccessibleName("Graph");
+  addPage({"Graph", sideBySide(graph_, source_)});
+  addOwn("Text", text_);
+  addOwn("Fusions", fusions_);
+  addOwn("Layouts", layouts_);
+  addOwn("Schedule", schedule_);
+  addOwn("Kernels", kernels_);
+  addOwn("XLA", xla_);
+  pages_.back().applies = [](const Comparison& each) {
+    return each.branch().compilation != nullptr;
+  };
+  // Tabs that only some comparisons have go here, each with addPane().
+  addPage({"Editor", editor_});
+  addPage({"File", dumpFile_});
+  setTabVisible(indexOf(dumpFile_), false);
+  pages_[Text].overlaid = true;  // HLO's lines are too long for half the width
+
+  buildActions();
+  connectEditor();
+  showTabs();
+  connect(this, &QTabWidget::currentChanged, this, &Workspace::presentCurrent);
+  connect(graph_, &views::GraphView::wanted, this, [this] { setCurrentIndex(Graph); });
+  connect(&selection, &views::Selection::changed, this, [this](const QObject* origin) {
+    if (origin == &layouts_->view()) showLayoutEvidence();
+  });
 }
 
-void Workspace::buildSideSwitch() {
-  auto* corner = new QWidget;
-  corner->setObjectName("sides");
-  auto* row = new QHBoxLayout(corner);
-  row->setContentsMargins(0, 4, 8, 4);
-  row->setSpacing(2);
-  for (const auto& [sides, title, key] : {std::tuple(Sides::Before, "Before", Qt::Key_B),
-                                          {Sides::After, "After", Qt::Key_A},
-                                          {Sides::Both, "Both", Qt::Key_D}}) {
-    QAction* action = sideActions_->addAction(title);
-    action->setCheckable(true);
-    action->setChecked(sides == sides_);
-    action->setShortcut(key);
-    connect(action, &QAction::triggered, this, [this, wanted = sides] {
-      sides_ = wanted;
-      showSides();
-    });
-    auto* button = new QToolButton;
-    button->setDefaultAction(action);
-    row->addWidget(button);
-  }
-  setCornerWidget(corner);
+void Workspace::addPage(Page page) {
+  page.widget->setAccessibleName(page.title);
+  const Page& added = pages_.emplace_back(std::move(page));
+  addTab(added.widget, added.title);
 }
+
+void Workspace::addOwn(const QString& title, views::Pane* pane) {
+  addPage({title, pane, std::bind_front(&views::Pane::setComparison, pane),
+           std::bind_front(&views::Pane::sheets, pane)});
+  connect(pane, &views::Pane::wanted, this, [this, pane] { setCurrentWidget(pane); });
+}
+
+views::SheetView& Workspace::fusions() const { return fusions_->view(); }
+views::SheetView& Workspace::layouts() const { return layouts_->view(); }
 
 void Workspace::setComparison(views::ComparisonPtr comparison, views::SourceTextPtr source) {
-  comparison_ = std::move(comparison);
-  source_ = std::move(source);
-  run_.reset();
-  kernels_->setReport({comparison_, nullptr});
-  showSides();
-  showDiffs();
-  enableSideSwitch();
-  enableAnalyses();
-}
-
-void Workspace::enableAnalyses() {
-  const bool verified = comparison_->verified();
-  if (!verified && currentIndex() >= Fusions) setCurrentIndex(Graph);
-  for (int tab = Fusions; tab < count(); ++tab) {
-    setTabEnabled(tab, verified);
-    setTabToolTip(tab, verified ? "" : "Needs a whole, well-typed module");
+  const views::ComparisonPtr old = std::exchange(comparison_, std::move(comparison));
+  const bool same = old && showsTheSame(*old, *comparison_);
+  sourceText_ = std::move(source);
+  text_->setSource(sourceText_);
+  if (!same) {
+    // The runs of other modules must not be taken for those of these.
+    runs_.before = runs_.after = nullptr;
+    kernels_->setRuns(runs_);
+    graph_->setRun(nullptr);
+    source_->setComparison(comparison_);
+    for (Page& page : pages_) page.stale = true;
+  } else if (old->branch().explainer != comparison_->branch().explainer) {
+    for (int tab = Layouts; tab < count(); ++tab) pages_[tab].stale |= tab != Schedule;
   }
+  graph_->setComparison(comparison_, graphSides());
+  showTabs();
+  presentCurrent();
 }
 
-void Workspace::setRun(views::TimingsPtr run) {
-  if (!comparison_ || run == run_) return;
-  run_ = std::move(run);
-  kernels_->setReport({comparison_, run_});
+void Workspace::setRuns(views::Runs runs) {
+  if (runs == runs_) return;
+  if (runs.after != runs_.after) graph_->setRun(runs.after);
+  runs_ = std::move(runs);
+  kernels_->setRuns(runs_);
+  pages_[Kernels].stale = true;
+  presentCurrent();
 }
 
 void Workspace::forgetFile() {
   comparison_.reset();
+  sourceText_.reset();
+  setRuns({});
   graph_->clear();
+  source_->setComparison(nullptr);
+  text_->setSource(nullptr);
+  for (const Page& page : pages_)
+    if (page.present) page.present(nullptr, {});
+  dumpFile_->clear();
+  if (currentWidget() == dumpFile_) setCurrentIndex(Graph);
+  setTabVisible(indexOf(dumpFile_), false);
+  enableActions();
 }
 
 // A new order is no change to a graph, so that needs no second picture.
 Sides Workspace::graphSides() const { return comparison_->diff.empty() ? Sides::After : sides_; }
 
-void Workspace::showSides() {
+void Workspace::restyle() {
   if (!comparison_) return;
+  for (int tab = Text; tab <= Kernels; ++tab) pages_[tab].stale = true;
   graph_->setComparison(comparison_, graphSides());
-  text_->setComparison(comparison_, sides_, source_);
-  if (comparison_->verified()) schedule_->setComparison(comparison_, sides_);
+  presentCurrent();
 }
 
-void Workspace::showDiffs() {
-  const QString pass = views::shown(comparison_->step->pass);
-  const auto nothing = [&](const char* noun) {
-    return comparison_->index == 0 ? QString("No pass has run at this step")
-                                   : pass + " changed no " + noun;
-  };
-  if (comparison_->fusions.empty())
-    fusions_->setEmpty(nothing("kernel"), "Step to a fusion pass to see what joined which kernel.");
-  else
-    fusions_->setSheet(std::make_shared<views::FusionSheet>(comparison_));
-  if (comparison_->layouts.empty())
-    layouts_->setEmpty(nothing("layout"),
-                       "Step to layout-assignment to see which layouts it chose, and why.");
-  else
-    layouts_->setSheet(std::make_shared<views::LayoutSheet>(comparison_));
+void Workspace::presentCurrent() {
+  enableActions();
+  if (currentIndex() < 0 || !comparison_ || !isTabEnabled(currentIndex())) return;
+  Page& page = pages_[currentIndex()];
+  if (page.present && std::exchange(page.stale, false))
+    page.present(comparison_, {sides_, page.overlaid});
+}
 
+void Workspace::showTabs() {
+  const bool verified = !comparison_ || comparison_->verified();
+  const auto needsAnalyses = [](int tab) { return tab >= Fusions && tab <= Kernels; };
+  const auto isThere = [&](int tab) { return comparison_ && pages_[tab].applies(*comparison_); };
+  const int current = currentIndex();
+  if (pages_[current].applies ? !isThere(current) : needsAnalyses(current) && !verified)
+    setCurrentIndex(Graph);
+  for (int tab = 0; tab < count(); ++tab) {
+    if (pages_[tab].applies && isTabVisible(tab) != isThere(tab)) setTabVisible(tab, isThere(tab));
+    if (!needsAnalyses(tab)) continue;
+    setTabEnabled(tab, verified);
+    setTabToolTip(tab, verified ? "" : "Needs a whole, well-typed module");
+  }
+  if (!comparison_) return;
   for (const auto& [tab, changes] : {std::pair(Fusions, std::ssize(comparison_->fusions)),
                                      {Layouts, std::ssize(comparison_->layouts)},
                                      {Schedule, comparison_->schedule.moves}})
-    setTabText(tab, kTitles[tab] + (changes > 0 ? " · " + views::numberText(changes) : QString()));
+    setTabText(tab, pages_[tab].title + (changes > 0 ? " · " + views::numberText(changes) : ""));
 }
 
-void Workspace::enableSideSwitch() {
-  const int tab = currentIndex();
-  sideActions_->setEnabled(
-      comparison_ && comparison_->changed() &&
-      (tab == Text || tab == Schedule || (tab == Graph && !comparison_->diff.empty())));
+void Workspace::showSource(const std::string& file, int line) {
+  setCurrentIndex(Graph);
+  showSource_->setChecked(true);
+  source_->showLine(file, line);
+}
+
+void Workspace::showDumpFile(const std::string& file) {
+  if (!comparison_ || !comparison_->branch().compilation) return;
+  // By the name that the selection had in that snapshot.
+  const Instruction* subject = comparison_->find(selection_.primary());
+  for (const StepPtr& step : comparison_->branch().steps)
+    if (step->file == file && subject != nullptr && step->find(subject->id) != nullptr)
+      subject = step->find(subject->id);
+  dumpFile_->open(comparison_->branch().compilation, file,
+                  subject != nullptr ? views::shown(subject->name) : QString());
+  setTabVisible(indexOf(dumpFile_), true);
+  setCurrentWidget(dumpFile_);
+}
+
+void Workspace::showLayoutEvidence() {
+  if (const auto* sheet = dynamic_cast<const views::LayoutSheet*>(layouts().sheet().get()))
+    selection_.setEvidence(sheet->evidenceFor(selection_.primary()));
 }
 
 std::optional<views::PictureRequest> Workspace::pictureRequest() const {
   using views::PictureKind;
   if (!comparison_) return std::nullopt;
   views::PictureRequest request{PictureKind::Graph, comparison_, graphSides(), graph_->options(),
-                                run_};
-  const int tab = currentIndex();
-  if (tab == Fusions && fusions_->sheet()) request.kind = PictureKind::Fusions;
-  if (tab == Layouts && layouts_->sheet()) request.kind = PictureKind::Layouts;
-  if (tab == Kernels) request.kind = PictureKind::Timings;
-  if (tab == Schedule) {
-    request.kind = PictureKind::Schedule;
-    request.sides = sides_;
-  }
+                                runs_.after};
+  if (const Page& page = pages_[currentIndex()]; page.sheets) request.sheets = page.sheets();
+  if (request.sheets.empty()) request.shown = graph_->scenes();
   return request;
 }
 

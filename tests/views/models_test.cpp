@@ -4,7 +4,6 @@
 #include "tests/views/samples.h"
 #include "views/common/search.h"
 #include "views/decisions/decision_model.h"
-#include "views/inspector/history.h"
 #include "views/kernels/kernel_model.h"
 #include "views/timeline/timeline_model.h"
 
@@ -108,7 +107,7 @@ class ModelsTest : public QObject {
     KernelModel model;
     const QAbstractItemModelTester tester(&model);
     model.setReport({asGiven(diamond()), run});
-    QVERIFY(model.report()->provenance().contains("Measured on Some CPU"));
+    QVERIFY(model.report()->provenance().contains("Measured on Some CPU: our code"));
     QCOMPARE(cell(model, 0, KernelReport::Median), "1.50 ms");
     model.sort(KernelReport::Median, Qt::AscendingOrder);
     QCOMPARE(cell(model, 0, KernelReport::Name), "inlined");
@@ -128,16 +127,6 @@ class ModelsTest : public QObject {
     QCOMPARE(names("f32[256] name=^.$"), "x a b");
     QCOMPARE(names("source=jit"), "a");
     QVERIFY(!search(*step, "(").has_value());
-  }
-
-  void historyFollowsAnInstructionBackToTheInput() {
-    const ModulePtr module = diamond();
-    const std::vector<StepPtr> steps{inputStep(module), idleStep(module, "cse", "group"),
-                                     std::make_shared<const Step>(stepFrom(module, fuseNegate))};
-    const std::vector<HistoryEvent> events = traceHistory(steps, idOf(*steps[2]->module, "again"));
-    QCOMPARE(events.size(), 2U);
-    QVERIFY(events[0].kind == HistoryEvent::Kind::Given && events[0].subject == idOf(*module, "a"));
-    QVERIFY(events[1].kind == HistoryEvent::Kind::Made && events[1].step == 2);
   }
 };
 

@@ -4,8 +4,8 @@
 #include "tests/support/suite.h"
 #include "tests/views/samples.h"
 #include "views/inspector/inspection.h"
-#include "views/text/listing.h"
 #include "views/text/syntax.h"
+#include "views/text/text_diff.h"
 
 namespace hloscope::test {
 namespace {
@@ -47,7 +47,7 @@ class TextTest : public QObject {
 
   void aPrintedStepMarksItsLines() {
     const auto step = compared(stepFrom(diamond(), fuseNegate));
-    const ListingPtr listing = listModule(*step, Side::After);
+    const ListingPtr listing = listComparison(*step, {Sides::After})[1];
     QVERIFY(lineOf(*listing, listing->firstOfInterest).contains("%fused = "));
     QCOMPARE(listing->lines[listing->firstOfInterest].mark, Mark::Added);
   }
@@ -62,9 +62,8 @@ class TextTest : public QObject {
 
   void theInspectorKeepsMarkupAsText() {
     const auto step = asGiven(diamond());
-    const std::vector<InstrId> ids{idOf(*step->after.module, "a")};
     QTextDocument page;
-    page.setHtml(inspectInstruction(*step, {&step->step, 1}, nullptr, ids));
+    page.setHtml(inspectInstruction(*step, nullptr, idOf(*step->after.module, "a")).html);
     QVERIFY(page.toPlainText().contains("jit(f)/<b>exp</b>"));
     QVERIFY(page.toPlainText().contains("line 4"));
   }

@@ -13,15 +13,21 @@ namespace hloscope::views {
 namespace {
 
 constexpr double kSourceHeight = 38, kSourceGap = 5, kKernelHeight = 76, kRowPadding = 12;
-constexpr double kColumnTitleHeight = 24;
+constexpr double kColumnTitleHeight = 24, kInset = 11;
+constexpr size_t kInsideColumns = 3, kMaxNames = 40;
 constexpr size_t kMaxSources = 6;  // boxes; the last stands for all the rest
 
 size_t sourceBoxes(const KernelChange& change) {
   return std::clamp<size_t>(change.sources.size(), 1, kMaxSources);
 }
 
-double sourcesHeight(const KernelChange& change) {
-  return static_cast<double>(sourceBoxes(change)) * (kSourceHeight + kSourceGap) - kSourceGap;
+double sourcesHeight(const KernelChange& change, size_t columns) {
+  const size_t lines = (sourceBoxes(change) + columns - 1) / columns;
+  return static_cast<double>(lines) * (kSourceHeight + kSourceGap) - kSourceGap;
+}
+
+double enclosingHeight(const KernelChange& change) {
+  return kKernelHeight + sourcesHeight(change, kInsideColumns) + kInset;
 }
 
 // "4 × reduce, divide", with the work that sets a kernel apart first.
@@ -47,9 +53,20 @@ QString tally(const Module& module, std::span<const InstrId> ids) {
 
 void drawAbsent(QPainter& painter, const QRectF& box, const QString& text) {
   painter.setPen(QPen(theme().faint, 1, Qt::DashLine));
-  painter.setBrush(Qt::NoBrush);
+  painter.setBrush(theme().paper);
   painter.drawRoundedRect(box, 4, 4);
-  drawLabel(painter, box.adjusted(8, 0, -8, 0), text, Face::Small, theme().muted, Qt::AlignHCenter);
+  drawLabel(painter,
+            {box.left() + 8, box.top(), box.width() - 16, std::min(box.height(), kKernelHeight)},
+            text, Face::Small, theme().muted, Qt::AlignHCenter);
+}
+
+void drawLink(QPainter& painter, const QRectF& from, const QRectF& to, bool dashed) {
+  const QPointF tip(to.left() - 1, to.center().y());
+  QPainterPath path({from.right(), from.center().y()});
+  const double bend = (from.right() + tip.x() - 8) / 2;
+  path.cubicTo({bend, from.center().y()}, {bend, tip.y()}, tip - QPointF(6, 0));
+  painter.strokePath(path, QPen(theme().faint, 1.2, dashed ? Qt::DashLine : Qt::SolidLine));
+  drawArrowHead(painter, tip - QPointF(1, 0), tip, theme().faint);
 }
 
 // Returns the ink for the box's text.
@@ -65,25 +82,37 @@ QColor drawKernelBox(QPainter& painter, const QRectF& box, const Instruction& ke
 
 struct FusionSheet::Row {
   const KernelChange& change;
+  size_t columns;  // of the sources
   QRectF sources, kernel, traffic;
 
   QRectF source(size_t index) const {
-    return {sources.left(),
-            sources.top() + static_cast<double>(index) * (kSourceHeight + kSourceGap),
-            sources.width(), kSourceHeight};
+    const size_t line = index / columns;
+    const double pitch = (sources.width() + kSourceGap) / static_cast<double>(columns);
+    return {sources.left() + std::round(static_cast<double>(index % columns) * pitch),
+            sources.top() + static_cast<double>(line) * (kSourceHeight + kSourceGap),
+            std::round(pitch) - kSourceGap, kSourceHeight};
   }
   bool isOverflow(size_t index) const {
     return index + 1 == kMaxSources && change.sources.size() > kMaxSources;
   }
 };
 
-FusionSheet::FusionSheet(ComparisonPtr comparison)
-    : comparison_(std::move(comparison)), tops_{kHeadingHeight + kColumnTitleHeight} {
+FusionSheet::FusionSheet(ComparisonPtr comparison, bool overlaid)
+    : comparison_(std::move(comparison)),
+      overlaid_(overlaid),
+      tops_{kHeadingHeight + kColumnTitleHeight} {
   for (const KernelChange& change : changes()) {
-    tops_.push_back(tops_.back() + std::max(sourcesHeight(change), kKernelHeight) +
-                    2 * kRowPadding);
+    const double height =
+        overlaid ? enclosingHeight(change) : std::max(sourcesHeight(change, 1), kKernelHeight);
+    tops_.push_back(tops_.back() + height + 2 * kRowPadding);
     largestBytes_ = std::max({largestBytes_, change.bytesBefore, change.bytesAfter});
   }
+}
+
+SheetPtr FusionSheet::make(const ComparisonPtr& comparison, DiffStyle style,
+                           const std::stop_token& /*stop*/) {
+  if (comparison->fusions.empty()) return nullptr;
+  return std::make_shared<FusionSheet>(comparison, style.overlaid);
 }
 
 FusionSheet::Row FusionSheet::rowOf(size_t index, double width) const {
@@ -94,8 +123,13 @@ FusionSheet::Row FusionSheet::rowOf(size_t index, double width) const {
     return QRectF(std::round(kSheetMargin + from * usable) + 0.5,
                   std::round(middle - height / 2) + 0.5, std::round((to - from) * usable), height);
   };
-  return {change, column(0, 0.31, sourcesHeight(change)), column(0.38, 0.73, kKernelHeight),
-          column(0.76, 1, 60)};
+  const QRectF traffic = column(0.76, 1, 60);
+  if (!overlaid_)
+    return {change, 1, column(0, 0.31, sourcesHeight(change, 1)), column(0.38, 0.73, kKernelHeight),
+            traffic};
+  const QRectF kernel = column(0, 0.73, enclosingHeight(change));
+  return {change, kInsideColumns, kernel.adjusted(kInset, kKernelHeight, -kInset, -kInset), kernel,
+          traffic};
 }
 
 size_t FusionSheet::indexAt(double y) const {
@@ -116,30 +150,34 @@ void FusionSheet::paint(QPainter& painter, const Exposure& exposure) const {
        index < changes().size() && tops_[index] < exposure.visible.bottom(); ++index) {
     const Row row = rowOf(index, width);
     painter.fillRect(QRectF(kSheetMargin, tops_[index], width - 2 * kSheetMargin, 1), theme().rule);
-    if (index == 0)
-      for (const auto& [box, title] : {std::pair(row.sources, "Kernels before"),
-                                       {row.kernel, "Kernel after"},
-                                       {row.traffic, "Estimated traffic"}})
-        drawLabel(painter, {box.left(), kHeadingHeight, box.width(), kColumnTitleHeight}, title,
-                  Face::Bold, theme().muted);
-    paintSources(painter, row, exposure);
+    if (index == 0) paintTitles(painter, row);
     paintKernel(painter, row, exposure);
+    paintSources(painter, row, exposure);
     paintTraffic(painter, row);
   }
+}
+
+void FusionSheet::paintTitles(QPainter& painter, const Row& row) const {
+  const auto above = [&](const QRectF& box, const QString& title) {
+    drawLabel(painter, {box.left(), kHeadingHeight, box.width(), kColumnTitleHeight}, title,
+              Face::Bold, theme().muted);
+  };
+  const bool oneStep = comparison_->span == Span::Step;
+  if (!overlaid_)
+    above(row.sources, oneStep ? "Kernels before" : comparison_->caption(Side::Before));
+  const QString after = oneStep ? "Kernel after" : comparison_->caption(Side::After);
+  above(row.kernel, overlaid_ ? after + ", around the kernels whose work it does" : after);
+  above(row.traffic, "Estimated traffic");
 }
 
 void FusionSheet::paintSources(QPainter& painter, const Row& row, const Exposure& exposure) const {
   const Module& module = *comparison_->before.module;
   const std::vector<KernelSource>& sources = row.change.sources;
-  const QPointF tip(row.kernel.left() - 1, row.kernel.center().y());
   for (size_t index = 0; index < sourceBoxes(row.change); ++index) {
     const QRectF box = row.source(index);
     const bool single = !sources.empty() && !row.isOverflow(index);
     const bool duplicated = single && sources[index].duplicated;
-    QPainterPath path({box.right(), box.center().y()});
-    const double bend = (box.right() + tip.x() - 8) / 2;
-    path.cubicTo({bend, box.center().y()}, {bend, tip.y()}, tip - QPointF(6, 0));
-    painter.strokePath(path, QPen(theme().faint, 1.2, duplicated ? Qt::DashLine : Qt::SolidLine));
+    if (!overlaid_) drawLink(painter, box, row.kernel, duplicated);
     if (!single) {
       drawAbsent(painter, box,
                  sources.empty()
@@ -158,12 +196,12 @@ void FusionSheet::paintSources(QPainter& painter, const Row& row, const Exposure
     drawLabel(painter, line.adjusted(0, 0, -taken - 8, 0),
               tally(module, kernelMembers(module, kernel.id)), Face::Small, ink);
   }
-  drawArrowHead(painter, tip - QPointF(1, 0), tip, theme().faint);
 }
 
 void FusionSheet::paintKernel(QPainter& painter, const Row& row, const Exposure& exposure) const {
   if (row.change.kernel == InstrId::None)
-    return drawAbsent(painter, row.kernel.adjusted(0, 19, 0, -19), "no longer a kernel");
+    return drawAbsent(painter, overlaid_ ? row.kernel : row.kernel.adjusted(0, 19, 0, -19),
+                      "no longer a kernel");
   const Module& module = *comparison_->after.module;
   const Instruction& kernel = module[row.change.kernel];
   const QColor ink = drawKernelBox(painter, row.kernel, kernel, exposure.isSelected(kernel.id));
@@ -215,6 +253,19 @@ std::vector<InstrId> FusionSheet::instructionsAt(const QPointF& point, double wi
     return ids;
   }
   return {row.change.kernel != InstrId::None ? row.change.kernel : sources.front().kernel};
+}
+
+QString FusionSheet::tipAt(const QPointF& point, double width) const {
+  const std::vector<InstrId> ids = instructionsAt(point, width);
+  if (ids.empty()) return {};
+  const KernelChange& change = changes()[indexAt(point.y())];
+  const bool isKernel = ids.front() == change.kernel;
+  const std::vector<InstrId>& named = isKernel ? change.joined : ids;
+  QStringList names;
+  for (const InstrId id : std::span(named).first(std::min(named.size(), kMaxNames)))
+    names << shown(comparison_->find(id)->name, 60);
+  if (named.size() > kMaxNames) names << "…";
+  return names.empty() ? QString() : (isKernel ? "Joined: " : "") + names.join(", ");
 }
 
 std::optional<double> FusionSheet::locate(InstrId id) const {

@@ -1,23 +1,18 @@
 #pragma once
 
-#include <span>
-#include <vector>
+#include "views/inspector/page.h"
 
-#include "core/timeline/module_diff.h"
-#include "core/timeline/step.h"
+// An instruction's biography as parts of a page.
 
 namespace hloscope::views {
 
-struct HistoryEvent {
-  enum class Kind : uint8_t { Given, Made, Changed, Removed };
-  Kind kind;
-  size_t step = 0;
-  InstrId subject = InstrId::None;  // the instruction, or one of its ancestors
-  InstrId other = InstrId::None;    // what it was made from, or what took its place, if anything
-  std::vector<ChangeKind> changes;
-};
+// From the branch's explainer, or while there is none from the steps so far.
+Biography biographyOf(const Sighting& where);
 
-// What each step did to an instruction, and before that to those that it was made from. In order.
-std::vector<HistoryEvent> traceHistory(std::span<const StepPtr> steps, InstrId id);
+// "Made by priority-fusion (0047)", and for a fusion the pass that began it.
+QString writeOrigin(PageWriter& page, const Biography& biography);
+QString writeHistory(PageWriter& page, const Biography& biography);
+QString writeConstraints(PageWriter& page, const Biography& biography);
+QString writeSourceLines(PageWriter& page, const Biography& biography);
 
 }  // namespace hloscope::views

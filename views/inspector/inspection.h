@@ -1,21 +1,14 @@
 #pragma once
 
-#include <QString>
-#include <span>
-
-#include "views/common/comparison.h"
+#include "views/inspector/page.h"
 #include "views/kernels/kernel_report.h"
-
-// The inspector's pages, as HTML in which all of the user's text is escaped. Links are
-// "instruction:ID" and "step:INDEX".
 
 namespace hloscope::views {
 
-// What the step did, and how to read the graph. For when nothing is selected.
-QString inspectStep(const Comparison& comparison);
+// What the step did. For when nothing is selected.
+Page inspectStep(const Comparison& comparison);
 
-// The first of `ids`: what it is, why, its history and its source. `run` may be null.
-QString inspectInstruction(const Comparison& comparison, std::span<const StepPtr> steps,
-                           const TimingsPtr& run, std::span<const InstrId> ids);
+// What it is, why, its history and its source. `run` is of the module after, or null.
+Page inspectInstruction(const Comparison& comparison, const TimingsPtr& run, InstrId id);
 
 }  // namespace hloscope::views

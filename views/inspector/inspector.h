@@ -8,29 +8,50 @@
 
 namespace hloscope::views {
 
-// Describes the selected instruction, or with none the step.
+struct Link;
+struct Page;
+
+// Describes the selected instruction, pair or group, or with none the step.
 class Inspector : public QTextBrowser {
   Q_OBJECT
 
  public:
   explicit Inspector(Selection& selection, QWidget* parent = nullptr);
 
-  // `steps` are all that have been computed, for the history. `run` may be null.
-  void setContext(ComparisonPtr comparison, std::vector<StepPtr> steps, TimingsPtr run);
+  // `run` is of the module after. Either may be null.
+  void setContext(ComparisonPtr comparison, TimingsPtr run);
 
-  QSize sizeHint() const override { return {290, 400}; }
+  QList<QAction*> menuActions() const { return {history_}; }
+  QSize sizeHint() const override { return {300, 400}; }
 
  Q_SIGNALS:
+  void wanted();  // it has something to show, and may be hidden
   void stepChosen(size_t step);
+  void passesWanted();
+  void overrideWanted(hloscope::views::PairOverride::Kind kind, hloscope::InstrId first,
+                      hloscope::InstrId second);
+  void codeWanted();  // of the selection
+  void sourceWanted(const std::string& file, int line);
+  void dumpFileWanted(const std::string& file);
+
+ protected:
+  void changeEvent(QEvent* event) override;
+  void showEvent(QShowEvent* event) override;
 
  private:
   void refresh();
-  void follow(const QUrl& link);
+  void present(std::shared_ptr<const Page> page, std::vector<InstrId> ids);
+  void follow(const Link& link);
 
   Selection& selection_;
   ComparisonPtr comparison_;
-  std::vector<StepPtr> steps_;
   TimingsPtr run_;
+  std::shared_ptr<const Page> page_;
+  std::vector<InstrId> subjects_;  // of the page
+  bool stale_ = false, wantsHistory_ = false;
+  std::optional<std::pair<size_t, std::vector<InstrId>>>
+      awaited_;  // to select once that step is in view
+  QAction* history_;
   BackgroundJob job_{this};
 };
 

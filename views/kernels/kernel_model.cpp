@@ -1,6 +1,8 @@
 #include "views/kernels/kernel_model.h"
 
+#include "core/timeline/lineage.h"
 #include "views/common/theme.h"
+#include "views/common/wording.h"
 
 namespace hloscope::views {
 namespace {
@@ -13,29 +15,25 @@ int alignmentOf(int column) {
 
 }  // namespace
 
-void KernelModel::setReport(KernelReport report) {
+void KernelModel::setReport(std::optional<KernelReport> report) {
   beginResetModel();
-  sortedBy_ = report.leading();
-  order_ = Qt::DescendingOrder;
-  rows_ = report.sorted(sortedBy_, order_);
   report_ = std::move(report);
+  if (report_ && !(chosen_ && report_->has(sortedBy_))) {
+    sortedBy_ = report_->leading();
+    order_ = Qt::DescendingOrder;
+  }
+  rows_ = report_ ? report_->sorted(sortedBy_, order_) : std::vector<size_t>();
   endResetModel();
 }
 
-InstrId KernelModel::instructionAt(int row) const {
-  const Module& module = *report_->comparison().after.module;
-  return module.findInstruction(kernelAt(row).instruction).value_or(InstrId::None);
-}
+InstrId KernelModel::instructionAt(int row) const { return report_->instructionOf(kernelAt(row)); }
 
 int KernelModel::rowOf(InstrId id) const {
-  if (!report_ || !report_->comparison().after.module->contains(id)) return -1;
-  const Module& module = *report_->comparison().after.module;
-  if (module[id].parent != module.header.entry)
-    for (const InstrId outer : module.entry().instructions)
-      if (module[outer].op == Op::Fusion && module[outer].callees.front() == module[id].parent)
-        id = outer;
+  if (!report_ || !report_->module().contains(id)) return -1;
+  const Module& module = report_->module();
+  const std::string& name = module[outermost(module, findFusions(module), id)].name;
   for (int row = 0; row < rowCount(); ++row)
-    if (kernelAt(row).instruction == module[id].name) return row;
+    if (kernelAt(row).instruction == name) return row;
   return -1;
 }
 
@@ -52,7 +50,8 @@ QVariant KernelModel::data(const QModelIndex& index, int role) const {
   const KernelTiming& kernel = kernelAt(index.row());
   const auto column = static_cast<Column>(index.column());
   switch (role) {
-    case Qt::DisplayRole: return KernelReport::text(kernel, column);
+    case Qt::DisplayRole: return report_->text(kernel, column);
+    case Qt::ToolTipRole: return plainTip(report_->details(kernel));
     case Qt::TextAlignmentRole: return alignmentOf(column);
     case Qt::ForegroundRole:
       return column == Column::Name || column == report_->leading() ? theme().ink : theme().muted;
@@ -69,8 +68,15 @@ QVariant KernelModel::headerData(int section, Qt::Orientation orientation, int r
   return QString(report_->title(static_cast<Column>(section)) + arrow);
 }
 
+void KernelModel::sortBy(int column) {
+  const bool words = column <= Column::Kind;
+  const bool ascending = column == sortedBy_ ? order_ == Qt::DescendingOrder : words;
+  sort(column, ascending ? Qt::AscendingOrder : Qt::DescendingOrder);
+}
+
 void KernelModel::sort(int column, Qt::SortOrder order) {
   if (!report_ || column < 0) return;
+  chosen_ = true;
   beginResetModel();
   sortedBy_ = static_cast<Column>(column);
   order_ = order;

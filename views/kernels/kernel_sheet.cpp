@@ -10,10 +10,11 @@ namespace {
 
 using Column = KernelReport::Column;
 
-constexpr double kTitleHeight = 38, kRowHeight = 22, kTop = kHeadingHeight + kTitleHeight;
-constexpr double kNumberWidth = 92;
+constexpr double kTitleHeight = 38, kRowHeight = 22, kNoteHeight = 16;
+constexpr double kNumberWidth = 74;
 // The leading time's column also gets whatever width is left.
-constexpr std::array<double, Column::kColumnCount> kWidths{260, 130, 120, 90, 150, 100, 90};
+constexpr std::array<double, Column::kColumnCount> kWidths{190, 105, 110, 80, 50,
+                                                           85,  65,  115, 85, 75};
 
 }  // namespace
 
@@ -29,17 +30,32 @@ void drawTimeBar(QPainter& painter, const QRectF& cell, double share, bool measu
   painter.restore();
 }
 
+void drawKernelHeading(QPainter& painter, double width, const QString& title,
+                       const QStringList& notes) {
+  drawHeading(painter, width, title, {});
+  QRectF line(kSheetMargin, 34, width - 2 * kSheetMargin, kNoteHeight);
+  for (const QString& note : notes) {
+    drawLabel(painter, line, note, Face::Small, theme().muted);
+    line.translate(0, kNoteHeight);
+  }
+}
+
 KernelSheet::KernelSheet(KernelReport report)
     : report_(std::move(report)), rows_(report_.sorted(report_.leading(), Qt::DescendingOrder)) {}
 
+double KernelSheet::top() const {
+  return kHeadingHeight + kNoteHeight * static_cast<double>(report_.notes().size() - 1) +
+         kTitleHeight;
+}
+
 double KernelSheet::height() const {
-  return kTop + static_cast<double>(rows_.size()) * kRowHeight + kSheetMargin;
+  return top() + static_cast<double>(rows_.size()) * kRowHeight + kSheetMargin;
 }
 
 void KernelSheet::paint(QPainter& painter, const Exposure& exposure) const {
   const double usable = exposure.visible.width() - 2 * kSheetMargin;
-  drawHeading(painter, exposure.visible.width(), report_.headline(), report_.provenance());
-  painter.fillRect(QRectF(kSheetMargin, kTop - 2, usable, 1), theme().rule);
+  drawKernelHeading(painter, exposure.visible.width(), report_.headline(), report_.notes());
+  painter.fillRect(QRectF(kSheetMargin, top() - 2, usable, 1), theme().rule);
   double spare = usable;
   for (size_t index = 0; index < kWidths.size(); ++index)
     if (report_.has(static_cast<Column>(index))) spare -= kWidths[index];
@@ -56,18 +72,19 @@ void KernelSheet::paint(QPainter& painter, const Exposure& exposure) const {
 void KernelSheet::paintColumn(QPainter& painter, Column column, double left, double width,
                               const QRectF& visible) const {
   const Qt::Alignment alignment = column <= Column::Kind ? Qt::AlignLeft : Qt::AlignRight;
+  const double start = top();
   const QStringList title = report_.title(column).split('\n');
   for (qsizetype line = 0; line < title.size(); ++line)
     drawLabel(painter,
-              {left, kTop - 6 - 15.0 * static_cast<double>(title.size() - line), width, 15},
+              {left, start - 6 - 15.0 * static_cast<double>(title.size() - line), width, 15},
               title[line], Face::Bold, theme().muted, alignment);
 
   const bool leading = column == report_.leading();
-  const auto [first, last] = visibleRows(visible, kTop, kRowHeight, std::ssize(rows_));
+  const auto [first, last] = visibleRows(visible, start, kRowHeight, std::ssize(rows_));
   for (int64_t row = first; row < last; ++row) {
     const KernelTiming& kernel = report_.timings().kernels[rows_[row]];
-    const QRectF cell(left, kTop + static_cast<double>(row) * kRowHeight, width, kRowHeight);
-    drawLabel(painter, cell, KernelReport::text(kernel, column), Face::Body,
+    const QRectF cell(left, start + static_cast<double>(row) * kRowHeight, width, kRowHeight);
+    drawLabel(painter, cell, report_.text(kernel, column), Face::Body,
               leading || column == Column::Name ? theme().ink : theme().muted, alignment);
     if (leading) drawTimeBar(painter, cell, report_.share(kernel), report_.measured());
   }

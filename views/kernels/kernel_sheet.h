@@ -14,6 +14,7 @@ class KernelSheet : public Sheet {
   void paint(QPainter& painter, const Exposure& exposure) const override;
 
  private:
+  double top() const;
   void paintColumn(QPainter& painter, KernelReport::Column column, double left, double width,
                    const QRectF& visible) const;
 
@@ -21,6 +22,8 @@ class KernelSheet : public Sheet {
   std::vector<size_t> rows_;
 };
 
+void drawKernelHeading(QPainter& painter, double width, const QString& title,
+                       const QStringList& notes);
 // The bar in a cell, left of its number. An estimate's is hollow, so it never looks measured.
 void drawTimeBar(QPainter& painter, const QRectF& cell, double share, bool measured);
 

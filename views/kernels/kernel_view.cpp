@@ -1,22 +1,29 @@
 #include "views/kernels/kernel_view.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
+#include <QMouseEvent>
 #include <QPainter>
+#include <QProgressBar>
 #include <QScopedValueRollback>
 #include <QScrollBar>
+#include <QSplitter>
+#include <QStackedWidget>
 #include <QStyledItemDelegate>
 #include <QTableView>
 
 #include "views/common/table.h"
 #include "views/common/theme.h"
+#include "views/kernels/code_view.h"
 #include "views/kernels/kernel_sheet.h"
+#include "views/kernels/roofline_sheet.h"
 
 namespace hloscope::views {
 namespace {
 
-constexpr int kMaxColumnWidth = 220;
+constexpr int kMaxColumnWidth = 200, kProgressSteps = 1000;
 
 class BarDelegate : public QStyledItemDelegate {
  public:
@@ -32,55 +39,163 @@ class BarDelegate : public QStyledItemDelegate {
 
 }  // namespace
 
-KernelView::KernelView(Selection& selection, QWidget* parent)
-    : QWidget(parent),
-      selection_(selection),
+KernelView::KernelView(Selection& selection, const QString& program)
+    : selection_(selection),
       notice_(new Notice),
+      progress_(new QProgressBar),
       headline_(makePlainLabel()),
-      provenance_(makePlainLabel()),
-      table_(makeTable(&model_, "Kernels")) {
-  setAutoFillBackground(true);
-  setBackgroundRole(QPalette::Base);
+      notes_(makePlainLabel()),
+      table_(makeTable(&model_, "Kernels")),
+      chart_(new SheetView(selection)),
+      pages_(new QStackedWidget),
+      code_(new CodeView(selection, program)) {
+  progress_->setAccessibleName("Progress of the run");
+  progress_->setRange(0, kProgressSteps);
+  progress_->setTextVisible(false);
+  progress_->setFixedHeight(5);
+  progress_->hide();
+  chart_->setAccessibleName("Roofline, or the times of the steps");
+  chart_->viewport()->installEventFilter(this);
+  pages_->addWidget(buildTable());
+  pages_->addWidget(chart_);
+  auto* halves = new QSplitter(Qt::Vertical);
+  halves->setChildrenCollapsible(false);
+  halves->addWidget(pages_);
+  halves->addWidget(code_);
+  halves->setSizes({4500, 5500});
+  code_->hide();
+  stackParts(this, {notice_, progress_, halves, buildCommands()}, halves);
+  setFocusProxy(table_);
+
+  connect(&model_, &KernelModel::modelReset, this, &KernelView::showSelection);
+  connect(&selection, &Selection::changed, this, [this](const QObject* source) {
+    if (source != this && isVisible()) showSelection();
+  });
+}
+
+QWidget* KernelView::buildTable() {
   headline_->setFont(fontOf(Face::Title));
   headline_->setContentsMargins(10, 13, 10, 3);
-  provenance_->setFont(fontOf(Face::Small));
-  provenance_->setForegroundRole(QPalette::PlaceholderText);
-  provenance_->setContentsMargins(10, 0, 10, 12);
-  provenance_->setWordWrap(true);
+  notes_->setFont(fontOf(Face::Small));
+  notes_->setForegroundRole(QPalette::PlaceholderText);
+  notes_->setContentsMargins(10, 0, 10, 10);
+  notes_->setWordWrap(true);
   table_->setItemDelegate(new BarDelegate(this));
-  table_->setSortingEnabled(true);
+  table_->viewport()->installEventFilter(this);
   // The model puts the arrow in the title, where it cannot cover any text.
-  table_->horizontalHeader()->setSortIndicatorShown(false);
-
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(0);
-  for (QWidget* part : std::initializer_list<QWidget*>{notice_, headline_, provenance_})
-    column->addWidget(part);
-  column->addWidget(table_, 1);
-
+  connect(table_->horizontalHeader(), &QHeaderView::sectionClicked, this, [this](int column) {
+    model_.sortBy(column);
+    fitColumns();
+  });
   connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [this](const QItemSelection& rows) {
             if (!following_ && !rows.empty())
               selection_.select({model_.instructionAt(rows.front().top())}, this);
           });
-  connect(&model_, &KernelModel::modelReset, this, &KernelView::showSelection);
-  connect(&selection, &Selection::changed, this, [this](const QObject* source) {
-    if (source != this) showSelection();
-  });
+  auto* page = new QWidget;
+  page->setAutoFillBackground(true);
+  page->setBackgroundRole(QPalette::Base);
+  stackParts(page, {headline_, notes_, table_}, table_);
+  return page;
 }
 
-void KernelView::setReport(KernelReport report) {
-  headline_->setText(report.headline());
-  provenance_->setText(report.provenance());
-  model_.setReport(std::move(report));
+QWidget* KernelView::buildCommands() {
+  for (const auto& [text, label, name, keys] :
+       {std::array{"Kernel &Table", "Table", "showKernelTable", "Q"},
+        {"&Roofline", "Roofline", "showRoofline", "Shift+R"},
+        {"Times of the St&eps", "Steps", "showStepTimes", "Shift+Q"}}) {
+    pageActions_ << addCommand(text, name, keys, [this] { refreshPage(); });
+    pageActions_.back()->setIconText(label);
+  }
+  makeExclusive(pageActions_);
+  codeAction_ = addCommand("Kernel's &Code", "showCode", "Shift+Z", [this] {
+    if (codeAction_->isChecked()) return showCode();
+    code_->hide();
+  });
+  codeAction_->setIconText("Code");
+  codeAction_->setCheckable(true);
+  QList<QAction*> languages;
+  for (const auto& [language, text, name, keys] :
+       {std::tuple(Language::Ptx, "PT&X", "showPtx", "Shift+I"),
+        {Language::Llvm, "LLVM &IR", "showLlvm", "I"}})
+    languages << addCommand(text, name, keys, [this, wanted = language] {
+      code_->setLanguage(wanted);
+      showCode();
+    });
+  makeExclusive(languages);
 
-  const KernelReport& shown = *model_.report();
-  QHeaderView& header = *table_->horizontalHeader();
-  header.setSortIndicator(shown.leading(), Qt::DescendingOrder);
+  QWidget* bar = makeButtonBar(pageActions_);
+  QWidget* languageBar = makeButtonBar(languages);
+  languageBar->hide();
+  connect(codeAction_, &QAction::toggled, languageBar, &QWidget::setVisible);
+  auto& row = static_cast<QBoxLayout&>(*bar->layout());
+  row.addStretch();
+  for (QWidget* part : {languageBar, makeButtonBar({codeAction_})}) {
+    part->layout()->setContentsMargins(12, 0, 0, 0);
+    row.addWidget(part);
+  }
+  return bar;
+}
+
+void KernelView::setRuns(Runs runs) { runs_ = std::move(runs); }
+
+void KernelView::setComparison(ComparisonPtr comparison, DiffStyle style) {
+  if (!comparison) {
+    model_.setReport(std::nullopt);
+    chart_->setSheet(nullptr);
+    return code_->setSubject(nullptr, Side::After);
+  }
+  const bool before = comparison->visible(style.sides).back() == Side::Before;
+  KernelReport report(comparison, before ? runs_.before : runs_.after,
+                      comparison->changed() ? style.sides : Sides::After, runs_.before);
+  headline_->setText(report.headline());
+  notes_->setText(report.notes().join('\n'));
+  code_->setSubject(std::move(comparison), report.side());
+  model_.setReport(std::move(report));
+  fitColumns();
+  refreshPage();
+}
+
+std::vector<SheetPtr> KernelView::sheets() const {
+  if (model_.report() == nullptr) return {};
+  if (page() != Page::Table && chart_->sheet()) return {chart_->sheet()};
+  return {std::make_shared<KernelSheet>(*model_.report())};
+}
+
+void KernelView::setProgress(std::optional<double> done) {
+  progress_->setVisible(done.has_value());
+  progress_->setValue(qRound(done.value_or(0) * kProgressSteps));
+}
+
+KernelView::Page KernelView::page() const {
+  return static_cast<Page>(std::ranges::find_if(pageActions_, &QAction::isChecked) -
+                           pageActions_.begin());
+}
+
+void KernelView::showPage(Page page) { pageActions_[static_cast<int>(page)]->trigger(); }
+
+void KernelView::showCode() {
+  Q_EMIT wanted();
+  if (selection_.ids().empty() && model_.rowCount() > 0) table_->selectRow(0);
+  codeAction_->setChecked(true);
+  code_->show();
+}
+
+void KernelView::refreshPage() {
+  pages_->setCurrentIndex(page() == Page::Table ? 0 : 1);
+  const KernelReport* report = model_.report();
+  if (report == nullptr || page() == Page::Table) return;
+  if (page() == Page::Roofline)
+    chart_->setSheet(std::make_shared<RooflineSheet>(*report, chart_->height()));
+  else if (runs_.steps.empty())
+    chart_->setEmpty("No step has been timed", "Run Each Step gives every pass its price.");
+  else
+    chart_->setSheet(std::make_shared<StepTimesSheet>(runs_.steps, report->comparison().index));
+}
+
+void KernelView::fitColumns() {
   for (int index = 0; index < KernelReport::kColumnCount; ++index) {
-    const auto column = static_cast<KernelReport::Column>(index);
-    table_->setColumnHidden(index, !shown.has(column));
+    table_->setColumnHidden(index, !model_.report()->has(static_cast<KernelReport::Column>(index)));
     table_->resizeColumnToContents(index);
     table_->setColumnWidth(index, std::min(table_->columnWidth(index), kMaxColumnWidth));
   }
@@ -93,11 +208,24 @@ void KernelView::widenBars() {
   const int bars = model_.report()->leading();
   const QHeaderView& header = *table_->horizontalHeader();
   const int others = header.length() - header.sectionSize(bars);
-  const int room = width() - table_->verticalScrollBar()->sizeHint().width();
+  const int room = table_->width() - table_->verticalScrollBar()->sizeHint().width();
   table_->setColumnWidth(bars, std::max(header.sectionSizeHint(bars), room - others));
 }
 
-void KernelView::resizeEvent(QResizeEvent* /*event*/) { widenBars(); }
+bool KernelView::eventFilter(QObject* watched, QEvent* event) {
+  const bool onChart = watched == chart_->viewport();
+  if (event->type() == QEvent::Resize && !onChart) widenBars();
+  if (event->type() == QEvent::Resize && onChart && page() == Page::Roofline) refreshPage();
+  const auto steps = std::dynamic_pointer_cast<const StepTimesSheet>(chart_->sheet());
+  if (!onChart || !steps || event->type() != QEvent::MouseButtonPress) return false;
+  const QPointF point = static_cast<QMouseEvent*>(event)->position();
+  if (const StepTime* step =
+          steps->stepAt(point + QPointF(0, chart_->verticalScrollBar()->value())))
+    Q_EMIT stepChosen(step->index);
+  return true;
+}
+
+void KernelView::showEvent(QShowEvent* /*event*/) { showSelection(); }
 
 void KernelView::showSelection() {
   const QScopedValueRollback guard(following_, true);

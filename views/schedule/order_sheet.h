@@ -2,16 +2,15 @@
 
 #include <array>
 
-#include "views/common/comparison.h"
-#include "views/common/sheet.h"
+#include "views/schedule/memory_chart.h"
 
 namespace hloscope::views {
 
 // The entry's order before and after, with a line from each instruction's old place to its new
-// one. The moves stand out.
+// one. The moves stand out. Overlaid, it is one list, with a trace of each move at its old place.
 class OrderSheet : public Sheet {
  public:
-  OrderSheet(ComparisonPtr comparison, Sides sides);
+  OrderSheet(ComparisonPtr comparison, Sides sides, bool overlaid = false);
 
   double height() const override;
   void paint(QPainter& painter, const Exposure& exposure) const override;
@@ -19,14 +18,20 @@ class OrderSheet : public Sheet {
   std::optional<double> locate(InstrId id) const override;
 
  private:
+  void merge();
+  int64_t rowOf(Moment moment) const;
+  bool hasMoved(Moment moment) const;
   QRectF column(size_t index, double width) const;
   void paintColumn(QPainter& painter, size_t index, const Exposure& exposure) const;
-  void paintRow(QPainter& painter, const QRectF& row, Side side, int64_t position) const;
+  void paintRow(QPainter& painter, const QRectF& row, Moment moment) const;
   void paintLinks(QPainter& painter, const Exposure& exposure) const;
 
   ComparisonPtr comparison_;
   std::vector<Side> sides_;
-  std::array<std::vector<bool>, 2> moved_;  // by side and position
+  bool overlaid_;
+  std::vector<std::vector<Moment>> columns_;
+  std::array<std::vector<bool>, 2> moved_;      // by side and position
+  std::array<std::vector<int64_t>, 2> merged_;  // likewise: the row in an overlaid list
   int64_t peakBytes_ = 1;
 };
 

@@ -7,16 +7,31 @@
 #include <vector>
 
 #include "views/common/comparison.h"
+#include "views/text/syntax.h"
 
 class QTextDocument;
 
 namespace hloscope::views {
 
+struct TextRange {
+  int start = 0, length = 0;
+};
+
 struct ListingLine {
-  int number = 0;  // in the text; 0 for a message, which is set under the line that it is about
+  QString text;
+  int number = 0;  // in the text; 0 for a message, a fold, or the gap opposite a line
   InstrId id = InstrId::None;
-  Mark mark = Mark::None;
+  Language language = Language::Hlo;
   std::optional<Severity> severity;  // of a message, or of the line above it
+
+  Side side = Side::After;
+  Mark mark = Mark::None;
+  bool moved = false;
+  std::vector<TextRange> changedWords;
+  int folds = 0;  // if it stands for unchanged lines, the number of the first
+  int count = 0;  // of the instructions that come from a line of source
+
+  bool isChange() const { return mark != Mark::None || moved; }
 };
 
 // Text ready for a pane. Filling a document is slow, so this is built off the window's thread.
@@ -29,11 +44,19 @@ struct Listing {
 
 using ListingPtr = std::shared_ptr<const Listing>;
 
+// Beyond these, Qt's text layout takes seconds and gigabytes.
+inline constexpr int kMaxLines = 300'000;
+inline constexpr qsizetype kMaxLineLength = 4000;
+
+// On any thread, for a pane on the application's.
+std::shared_ptr<QTextDocument> makeDocument(const QString& text);
+
+// Numbered from 1. It stops soon after more than a listing can hold.
+std::vector<ListingLine> splitLines(std::string_view text, Language language);
+std::shared_ptr<Listing> makeListing(QString caption, std::vector<ListingLine> lines);
+
 // A file as it was written, with its diagnostics. `module` is null if it did not load.
 ListingPtr listSource(QString caption, std::string_view text,
                       std::span<const Diagnostic> diagnostics, const Module* module);
-
-// One side of a step as hloscope prints it, without metadata.
-ListingPtr listModule(const Comparison& comparison, Side side);
 
 }  // namespace hloscope::views

@@ -1,45 +1,40 @@
 #pragma once
 
-#include <QPlainTextEdit>
-
-#include "views/text/listing.h"
+#include "views/text/code_pane.h"
 
 namespace hloscope::views {
 
-// A listing with its caption, line numbers and marks. Only the lines in view are highlighted.
-class TextPane : public QPlainTextEdit {
+// A listing, to read and to choose lines in.
+class TextPane : public CodePane {
   Q_OBJECT
 
  public:
   explicit TextPane(QWidget* parent = nullptr);
-  ~TextPane() override;
 
   void setListing(ListingPtr listing);
   const ListingPtr& listing() const { return listing_; }
   void emphasise(std::vector<InstrId> selected, std::vector<InstrId> matches);
+  void emphasiseLines(std::vector<int> numbers);
   void reveal(InstrId id);
   void revealLine(int number);
+  void revealRow(int row);  // a position in the listing's lines
 
  Q_SIGNALS:
-  void clicked(hloscope::InstrId id);
+  // With the mouse or the keys. Both ends are positions in the listing's lines. `adding` is Ctrl.
+  void rowsChosen(int first, int last, bool adding);
 
  protected:
-  bool eventFilter(QObject* watched, QEvent* event) override;
-  void paintEvent(QPaintEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
+  ListingLine lineOf(const QTextBlock& block) const override;
+  QColor backgroundFor(const ListingLine& line) const override;
+  void keyPressEvent(QKeyEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
 
  private:
-  void forEachVisibleLine(
-      const std::function<void(QTextBlock&, const ListingLine&, const QRectF&)>& visit);
-  QColor backgroundOf(const ListingLine& line) const;
-  void scrollTo(std::vector<ListingLine>::const_iterator found);
-  void placeMargins();
-  void paintMargins();
+  std::pair<int, int> rowsUnderCursor() const;
 
   ListingPtr listing_;
-  QWidget* margins_;  // behind the viewport, and seen above it and to its left
-  std::vector<InstrId> selected_, matches_;  // sorted
+  std::vector<InstrId> selected_, matches_;  // these three are sorted
+  std::vector<int> selectedLines_;
 };
 
 }  // namespace hloscope::views

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <QSplitter>
 #include <array>
 
 #include "core/support/result.h"
 #include "views/common/background_job.h"
+#include "views/common/pane.h"
 #include "views/common/selection.h"
 #include "views/text/text_pane.h"
 
@@ -19,13 +19,19 @@ struct SourceText {
 
 using SourceTextPtr = std::shared_ptr<const SourceText>;
 
-// The module's text before a step, after it, or both. The input is shown as it was written, so
-// its line numbers are the file's. Prints only while it is shown.
-class TextView : public QSplitter {
- public:
-  explicit TextView(Selection& selection, QWidget* parent = nullptr);
+// Whether the comparison shows nothing but the module that was read from `source`.
+bool showsInput(const Comparison& comparison, const SourceTextPtr& source);
 
-  void setComparison(ComparisonPtr comparison, Sides sides, SourceTextPtr source);
+// The module's text before, after, or as a diff. The input is shown as it was written, so its line
+// numbers are the file's.
+class TextView : public Pane {
+ public:
+  explicit TextView(Selection& selection);
+
+  void setSource(SourceTextPtr source) { source_ = std::move(source); }
+  void setComparison(ComparisonPtr comparison, DiffStyle style) override;
+  std::vector<SheetPtr> sheets() const override;
+
   // A line of the input, now or once that is listed.
   void revealLine(int number);
   TextPane& pane(Side side) const { return *panes_[static_cast<size_t>(side)]; }
@@ -35,15 +41,18 @@ class TextView : public QSplitter {
 
  private:
   void refresh();
+  void choose(const TextPane& from, int first, int last, bool adding);
+  void goToChange(int direction);
   void showSelection(const QObject* source);
 
   Selection& selection_;
   ComparisonPtr comparison_;
-  Sides sides_ = Sides::Both;
+  DiffStyle style_;
   SourceTextPtr source_;
-  bool stale_ = false;
-  int wantedLine_ = 0;
+  int wantedLine_ = 0, unfoldedLine_ = 0;
+  int change_ = -1;  // the row of the change that was last gone to
   std::array<TextPane*, 2> panes_;
+  QAction* fold_;
   BackgroundJob job_{this};
 };
 
