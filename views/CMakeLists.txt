@@ -42,3 +42,4 @@ target_link_libraries(hloscope_views PUBLIC hloscope_core Qt6::Widgets
 # Qt would define `emit`, which is a name in our other headers and in LLVM's.
 target_compile_definitions(hloscope_views PUBLIC QT_NO_KEYWORDS)
 target_precompile_headers(hloscope_views PRIVATE ${HLOSCOPE_COMMON_HEADERS} ${HLOSCOPE_WIDGET_HEADERS})
+target_sources(hloscope_views PRIVATE compare/compare_sheets.cpp compare/compare_view.cpp)

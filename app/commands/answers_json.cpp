@@ -63,11 +63,10 @@ std::string asJson(const Explainer& explainer, const Biography& biography) {
   for (const ConstraintChain& chain : biography.layouts)
     chains.push_back(chainToJson(*steps[chain.step], chain));
   const Step& birth = *steps[biography.createdAt];
-  Json creator = {{"pass", birth.pass},
-                  {"step", biography.createdAt},
-                  {"certain", biography.certain},
-                  {"name", birth.nameOf(biography.place.id)}};
-  if (!birth.file.empty()) creator["file"] = birth.file;
+  Json creator = {
+      {"pass", birth.pass}, {"step", biography.createdAt}, {"certain", biography.certain}};
+  if (explainer.origin() == Origin::Xla)
+    creator.update({{"name", birth.nameOf(biography.place.id)}, {"file", birth.file}});
   return dump({{"name", steps[biography.place.step]->nameOf(biography.place.id)},
                {"step", biography.place.step},
                {"origin", originOf(explainer)},

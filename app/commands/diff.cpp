@@ -105,9 +105,10 @@ Result<DiffReport> compareDumps(const Input& first, const Input& second,
   DumpsReport dumps{.before = timeline.allSteps(),
                     .after = Timeline(xla::makeStepSource(second.compilation)).allSteps()};
   const size_t index = HLO_TRY(timeline.findStep(arguments.step.value_or("last")));
-  DiffReport report =
-      compareModules(dumps.before[index]->module,
-                     dumps.after[xla::alignedStep(dumps.before, index, dumps.after)]->module);
+  ModulePtr before = dumps.before[index]->module;
+  ModulePtr after = dumps.after[xla::alignedStep(dumps.before, index, dumps.after)]->module;
+  xla::elideAlike(before, after);
+  DiffReport report = compareModules(before, after);
   dumps.diff = xla::compareCompilations({dumps.before, first.compilation.get()},
                                         {dumps.after, second.compilation.get()});
   for (const std::string& problem : dumps.diff.problems) printWarning("hloscope", problem);

@@ -6,6 +6,7 @@
 
 #include "views/common/sheet_pane.h"
 #include "views/common/wording.h"
+#include "views/compare/compare_view.h"
 #include "views/fusions/fusion_sheet.h"
 #include "views/layouts/layout_sheet.h"
 #include "views/schedule/schedule_view.h"
@@ -55,6 +56,7 @@ Workspace::Workspace(views::Selection& selection, views::LayoutServicePtr layout
       schedule_(new views::ScheduleView(selection)),
       kernels_(new views::KernelView(selection, program)),
       xla_(new views::XlaView(selection, program)),
+      compare_(new views::CompareView(selection)),
       editor_(new views::TextEditor),
       dumpFile_(new views::DumpFileView) {
   setAccessibleName("Views");
@@ -71,6 +73,8 @@ Workspace::Workspace(views::Selection& selection, views::LayoutServicePtr layout
     return each.branch().compilation != nullptr;
   };
   // Tabs that only some comparisons have go here, each with addPane().
+  addPane("Compare", compare_,
+          [](const Comparison& each) { return each.span == views::Span::Branches; });
   addPage({"Editor", editor_});
   addPage({"File", dumpFile_});
   setTabVisible(indexOf(dumpFile_), false);

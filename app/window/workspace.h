@@ -13,6 +13,7 @@ class QActionGroup;
 namespace hloscope {
 
 namespace views {
+class CompareView;
 class DumpFileView;
 class ScheduleView;
 class SheetPane;
@@ -51,6 +52,7 @@ class Workspace : public QTabWidget {
   views::ScheduleView& schedule() const { return *schedule_; }
   views::KernelView& kernels() const { return *kernels_; }
   views::XlaView& xla() const { return *xla_; }
+  views::CompareView& compare() const { return *compare_; }
   views::TextEditor& editor() const { return *editor_; }
 
  private:
@@ -112,6 +114,7 @@ class Workspace : public QTabWidget {
   views::ScheduleView* schedule_;
   views::KernelView* kernels_;
   views::XlaView* xla_;
+  views::CompareView* compare_;
   views::TextEditor* editor_;
   views::DumpFileView* dumpFile_;
 };

@@ -2,6 +2,7 @@
 
 #include "app/window/session.h"
 #include "app/window/workspace.h"
+#include "views/compare/compare_view.h"
 #include "views/inspector/inspector.h"
 #include "views/source/source_view.h"
 #include "views/text/text_editor.h"
@@ -23,6 +24,8 @@ void linkPanes(Session& session, Workspace& workspace, views::Inspector& inspect
   QObject::connect(&workspace.xla(), &views::XlaView::stepsWanted, &session, &Session::computeAll);
   QObject::connect(&workspace.xla(), &views::XlaView::finalStepWanted, &session,
                    &Session::goToLast);
+  QObject::connect(&workspace.compare(), &views::CompareView::stepChosen, &session,
+                   qOverload<size_t>(&Session::goTo));
   QObject::connect(&workspace.editor(), &views::TextEditor::applied, &session,
                    [&session](const QString& text) { session.openEdited(text.toStdString()); });
   for (const auto signal : {&Session::opened, &Session::branchChanged})

@@ -97,7 +97,12 @@ class Chronicler {
 
   std::string names(const std::vector<InstrId>& ids) const {
     std::vector<std::string_view> list(ids.size());
-    std::ranges::transform(ids, list.begin(), [&](InstrId id) { return step_.nameOf(id); });
+    std::ranges::transform(ids, list.begin(), [&](InstrId id) -> std::string_view {
+      // In a dump, the clone that has taken over an id has another name.
+      return !step_.file.empty() && step_.before->contains(id)
+                 ? std::string_view((*step_.before)[id].name)
+                 : step_.nameOf(id);
+    });
     return fmt::format("{}", fmt::join(list, ", "));
   }
 
@@ -125,9 +130,10 @@ class Chronicler {
     for (const LineageLink& link : step_.lineage)
       if (link.from == id && (heir == nullptr || link.kind == LineageLink::Kind::Replaced))
         heir = &link;
-    Event removed = event(Kind::Removed, id,
-                          heir == nullptr ? "is removed" : "is replaced by " + names({heir->to}),
-                          [](const Instruction* record) { return record == nullptr; });
+    Event removed = event(
+        Kind::Removed, id,
+        heir == nullptr ? "is removed" : fmt::format("is replaced by {}", step_.nameOf(heir->to)),
+        [](const Instruction* record) { return record == nullptr; });
     removed.certain = heir == nullptr || heir->certain;
     return removed;
   }

@@ -10,6 +10,8 @@
 namespace hloscope::xla {
 namespace {
 
+constexpr int64_t kMostPrintedElements = 10;  // by XLA, of one constant
+
 // The name of a step that opens a pipeline depends on whether anything changed before it.
 std::string_view passOf(const Step& step) {
   return step.pass == kSchedulingStep || step.pass == kUnlistedStep ? "pipeline-start"
@@ -54,23 +56,54 @@ Totals totalsOf(const Compilation* compilation) {
   return totals;
 }
 
+std::vector<InstrId> findLargeConstants(const Module& module) {
+  std::vector<InstrId> ids;
+  for (size_t index = 0; index < module.idLimit(); ++index)
+    if (const auto id = static_cast<InstrId>(index);
+        module.contains(id) && module[id].op == Op::Constant &&
+        module[id].shape.elementCount() > kMostPrintedElements)
+      ids.push_back(id);
+  return ids;
+}
+
+bool differ(ModulePtr a, ModulePtr b) {
+  if (a->instructionCount() != b->instructionCount()) return true;
+  elideAlike(a, b);
+  return a != b && !diffByStructure(*a, *b).empty();
+}
+
 std::optional<size_t> findParting(const Course& before, const Course& after,
                                   const std::vector<StepPair>& pairs) {
-  const Module *was = before.steps[0]->before.get(), *is = after.steps[0]->before.get();
+  ModulePtr was = before.steps[0]->before, is = after.steps[0]->before;
   for (size_t at = 0; at < pairs.size(); ++at) {
-    const Module* old = pairs[at].before ? before.steps[*pairs[at].before]->module.get() : was;
-    const Module* now = pairs[at].after ? after.steps[*pairs[at].after]->module.get() : is;
-    if (at > 0 && old == was && now == is) continue;
+    const ModulePtr old = pairs[at].before ? before.steps[*pairs[at].before]->module : was;
+    const ModulePtr now = pairs[at].after ? after.steps[*pairs[at].after]->module : is;
+    if ((at == 0 || old != was || now != is) && differ(old, now)) return at;
     was = old;
     is = now;
-    if (was != is &&
-        (was->instructionCount() != is->instructionCount() || !diffByStructure(*was, *is).empty()))
-      return at;
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+void elideAlike(ModulePtr& a, ModulePtr& b) {
+  const auto elides = [](const Module& module) {
+    return std::ranges::any_of(findLargeConstants(module),
+                               [&](InstrId id) { return module[id].isElidedConstant(); });
+  };
+  if (!elides(*a) && !elides(*b)) return;
+  for (ModulePtr* module : {&a, &b}) {
+    Module brief = **module;
+    for (const InstrId id : findLargeConstants(brief)) {
+      auto constant = std::make_shared<Instruction>(brief[id]);
+      constant->attrs.literal = nullptr;
+      constant->attrs.verbatim = "{...}";
+      brief.setInstruction(id, std::move(constant));
+    }
+    *module = std::make_shared<const Module>(std::move(brief));
+  }
+}
 
 // Quadratic in the number of steps that differ, of which XLA numbers at most 10,000.
 std::vector<StepPair> alignSteps(std::span<const StepPtr> before, std::span<const StepPtr> after) {

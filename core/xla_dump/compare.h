@@ -33,6 +33,10 @@ std::vector<KernelPair> pairKernels(const Module& before, const Module& after);
 // Whether the launch multiplies matrices, in a library or in a fusion. Convolutions do not count.
 bool isMatrixProduct(const Module& module, InstrId launch);
 
+// One dump may have the values of large constants, from its protos, where another has {...}. If
+// either module leaves any out, this leaves them out of both, so that they are no difference.
+void elideAlike(ModulePtr& a, ModulePtr& b);
+
 // A pass on both sides, or on one.
 struct StepPair {
   std::optional<size_t> before, after;

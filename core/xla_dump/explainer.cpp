@@ -17,6 +17,17 @@ const Rule kUnlisted{"dump.unlisted-pass", Rule::Trace,
                      "The change happened outside any pass that was dumped.",
                      "No pass that XLA dumped made {0}: it did so between two snapshots."};
 
+// Whether the id has passed to another instruction.
+bool isRemade(const Step& step, InstrId id) {
+  return step.before->contains(id) && step.module->contains(id) && !onlyRenames(step.pass) &&
+         (*step.before)[id].name != (*step.module)[id].name;
+}
+
+std::string describeHome(const Module& module, InstrId id) {
+  const InstrId fusion = findFusions(module)[indexOf(module[id].parent)];
+  return fusion == InstrId::None ? "" : ", in " + module[fusion].name;
+}
+
 class DumpExplainer final : public Explainer {
  public:
   DumpExplainer(std::vector<StepPtr> steps, CompilationPtr compilation)
@@ -29,6 +40,9 @@ class DumpExplainer final : public Explainer {
     Biography biography = writeBiography(steps_, place);
     findCreation(biography);
     followClones(biography);
+    std::erase_if(biography.history, [&](const Event& event) {
+      return event.kind != Event::Kind::Renamed && isRemade(*steps_[event.step], event.instruction);
+    });
     for (Event& event : biography.history) amend(event);
     biography.layouts.clear();  // XLA logs no chain of constraints
     for (Decision& finding : findingsAbout(*steps_[place.step], place.id))
@@ -51,7 +65,7 @@ class DumpExplainer final : public Explainer {
     size_t& index = biography.createdAt = biography.place.step;
     for (; index > 0 && steps_[index]->before->contains(id); --index) {
       const Step& step = *steps_[index];
-      if ((*step.before)[id].name != (*step.module)[id].name && !onlyRenames(step.pass)) break;
+      if (isRemade(step, id)) break;
       biography.certain &= !std::ranges::binary_search(step.guessed, id);
     }
     biography.certain &= !isUnlisted(index);
@@ -78,10 +92,13 @@ class DumpExplainer final : public Explainer {
   void amend(Event& event) const {
     const Step& step = *steps_[event.step];
     const InstrId id = event.instruction;
-    if (event.kind == Event::Kind::Renamed && !onlyRenames(step.pass)) {
+    if (isRemade(step, id)) {
+      const Instruction& made = (*step.module)[id];
       event.kind = Event::Kind::Created;
-      event.text = "is made in place of " + (*step.before)[id].name;
+      event.text = fmt::format("is made from {}, as {} {}", (*step.before)[id].name,
+                               toString(made.shape), made.opcode());
     }
+    if (event.kind == Event::Kind::Created) event.text += describeHome(*step.module, id);
     event.decision.reset();
     if (event.kind == Event::Kind::Created && isUnlisted(event.step))
       event.decision = Decision{&kUnlisted, true, {id}, {{"file", step.file}}};

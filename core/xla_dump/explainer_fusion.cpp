@@ -58,10 +58,13 @@ class Trail {
 
   // The instructions outside fusions that hold them after the step.
   Ids holders(size_t step) const { return holdersIn(*steps_[step]->module, at_[step]); }
-  // Those before and after it, which are all that its decisions can name.
+  Ids holdersBefore(size_t step) const {
+    return holdersIn(*steps_[step]->before, step > 0 ? at_[step - 1] : before(0));
+  }
+  // Both, which are all that its decisions can name.
   Ids around(size_t step) const {
     Ids ids = holders(step);
-    ids.merge(holdersIn(*steps_[step]->before, step > 0 ? at_[step - 1] : before(0)));
+    ids.merge(holdersBefore(step));
     return ids;
   }
 
@@ -159,14 +162,16 @@ class Inquiry {
       --joined;
     note(joined, kTogether, {shared(a.holders(joined), b.holders(joined))},
          {{"first", nameOf(answer_.first)}, {"second", nameOf(answer_.second)}});
-    const Ids mine = a.around(joined), theirs = b.around(joined);
+    const Ids mine = a.holdersBefore(joined), theirs = b.holdersBefore(joined);
     const std::vector<Decision>& decisions = steps_[joined]->decisions;
     const auto collect = [&](bool both) {
       for (const Decision& decision : decisions) {
         const std::vector<InstrId>& named = decision.instructions;
         if (decision.rule->kind != Rule::Yes || named.size() != 2) continue;
-        if ((mine.contains(named[0]) && (!both || theirs.contains(named[1]))) ||
-            (theirs.contains(named[0]) && (!both || mine.contains(named[1]))))
+        const auto names = [&](const Ids& side) {
+          return side.contains(named[0]) || side.contains(named[1]);
+        };
+        if (both ? names(mine) && names(theirs) : names(mine) || names(theirs))
           answer_.reasons.push_back({joined, decision});
       }
       return answer_.reasons.size() > 1;

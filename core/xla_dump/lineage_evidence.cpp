@@ -6,8 +6,12 @@
 namespace hloscope::xla {
 namespace {
 
-bool reordersMemory(const Instruction& mover) {
-  return mover.op == Op::Copy || mover.op == Op::Transpose;
+bool reordersMemory(const Flow& flow, NodeId mover) {
+  const Instruction& is = *flow[mover].instruction;
+  const Shape& read = flow[flow.inputs(mover)[0]].instruction->shape;
+  if (is.op == Op::Transpose && flow.verified())
+    return !transposeIsFree(read, is.shape, is.attrs.dimensions);
+  return is.op == Op::Copy || is.op == Op::Transpose;
 }
 
 // How many of its first operands the other reads too. Everything reads constants.
@@ -34,8 +38,9 @@ int weighHabits(const FlowMatch& match, const Candidate& candidate, NodeId node,
   // A rewrite makes the constants that it needs.
   if (isCommonplace(match.after, node) && !like.work)
     return candidate.lead == Lead::Rewrite ? 10 : 0;
-  // A copy becomes a transpose, and a reshape a bitcast.
-  if (match.after.onlyMoves(node) && like.work && reordersMemory(was) == reordersMemory(is))
+  // A copy becomes a transpose, and what moves nothing a bitcast.
+  if (match.after.onlyMoves(node) && like.work &&
+      reordersMemory(match.before, candidate.node) == reordersMemory(match.after, node))
     return 4;
   return 0;
 }
@@ -70,6 +75,9 @@ int weigh(const FlowMatch& match, const Candidate& candidate, NodeId node) {
   if (!retired && !(like.value && (placed || like.place))) return 0;
   if (candidate.lead <= Lead::Nearby && isCommonplace(match.after, node) && match.after[node].live)
     return like.value ? 1 + like.place : 0;
+  // The body of a reducer has the metadata of its reduction.
+  if (candidate.lead == Lead::Index && !like.work && was.shape.isScalar() != is.shape.isScalar())
+    return 0;
   const int shared = countSharedInputs(match, old, node);
   if (candidate.lead <= Lead::Nearby && !like.work && !like.place && !like.opcode && shared == 0)
     return 0;

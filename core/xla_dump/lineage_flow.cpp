@@ -88,6 +88,7 @@ NodeId Flow::addBody(CompId computation, const Instruction* caller, bool insideC
 void Flow::addInstruction(const Instruction& instruction, const Instruction* caller,
                           bool insideCall) {
   Node node{.instruction = &instruction, .source = passedOn(instruction, caller)};
+  for (const InstrId operand : instruction.operands) nodes_[latest_[indexOf(operand)]].used = true;
   if (opens(instruction, insideCall)) {
     const CompId body = instruction.callees[0];
     node.source = addBody(body, &instruction, insideCall || instruction.op == Op::Call);

@@ -19,6 +19,7 @@ struct Node {
   NodeId source = kNoNode;
   NodeId holder = kNoNode;  // the fusion or opened call whose body it is in
   uint32_t firstInput = 0, inputCount = 0;
+  bool used = false;  // as an operand
   bool live = false;  // a result or an effect of the program depends on it
   // Hashes of what it computes from the program's parameters. `work` is blind to layouts, and to
   // how an array's elements are arranged in dimensions.
@@ -47,6 +48,7 @@ class Flow {
   NodeId first(InstrId id) const { return first_[indexOf(id)]; }
   bool isFirst(NodeId node) const { return first(nodes_[node].instruction->id) == node; }
   NodeId root() const { return root_; }
+  bool verified() const { return module_.header.verified; }
 
   // Whether it has its operand's elements, in another arrangement at most.
   bool onlyMoves(NodeId node) const;

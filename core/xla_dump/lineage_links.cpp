@@ -164,7 +164,7 @@ class Linker {
     for (NodeId old = 0; old < a_.size(); ++old) {
       if (!match_.retired[old] || !a_.isFirst(old) || heirs_[old].same) continue;
       Tie heir = match_.standIns[old];
-      if (was(old).op == Op::Call || was(old).op == Op::GetTupleElement)
+      if (was(old).op == Op::Call || (was(old).op == Op::GetTupleElement && a_[old].used))
         if (const NodeId source = a_[old].source; source != old)
           heir = heirs_[source] ? heirs_[source] : match_.standIns[source];
       // The users of an element that went into a fusion have gone with it.

@@ -165,7 +165,7 @@ class Matcher {
     for (size_t slot = 0; slot < now.size(); ++slot) {
       if (alike) follow(old[swapped ? 1 - slot : slot], now[slot], tie.certain && !swapped);
       if (match_.origins[now[slot]] || slot >= is(node).operands.size()) continue;
-      if (isRetired(tie.node) && a_[tie.node].value != b_[node].value &&
+      if (isRetired(tie.node) && (a_[tie.node].value != b_[node].value || unproven_[node]) &&
           was(tie.node).op != Op::Tuple)
         propose(now[slot], {tie.node, Lead::Rewrite});
       if (!alike && old.size() <= kMostProposals)
@@ -182,6 +182,15 @@ class Matcher {
       for (const Candidate& each : list) propose(input, {each.node, Lead::Nearby});
   }
 
+  // Twins that nothing tells apart are paired in order, and this sweep goes backwards.
+  NodeId lastUnclaimed(uint64_t value) {
+    const std::span<const Index::Entry> twins = byValue_.find(value);
+    if (twins.size() < 2) return kNoNode;
+    size_t& left = unclaimed_.try_emplace(value, twins.size()).first->second;
+    while (left > 0 && (twins[left - 1].stays || claimed_[twins[left - 1].node])) --left;
+    return left > 0 ? twins[left - 1].node : kNoNode;
+  }
+
   std::vector<Candidate> candidatesOf(NodeId node) {
     std::vector<Candidate> list = proposals_[node];
     const auto add = [&](NodeId old, Lead lead) {
@@ -196,6 +205,7 @@ class Matcher {
       for (const Index::Entry& entry : found.first(std::min(found.size(), kMostFromIndex)))
         add(entry.node, Lead::Index);
     };
+    if (const NodeId twin = lastUnclaimed(b_[node].value); twin != kNoNode) add(twin, Lead::Index);
     addAll(byValue_.find(b_[node].value));
     addAll(byWork_.find(b_[node].work));
     addAll(byPlace_.find(placeKey(is(node))));
@@ -277,6 +287,7 @@ class Matcher {
   Flow& a_;
   Flow& b_;
   std::vector<bool> claimed_;
+  std::unordered_map<uint64_t, size_t> unclaimed_;  // by value: a position among its twins
   std::vector<bool> unproven_ = std::vector<bool>(b_.size());
   Index byValue_, byWork_, byPlace_, byFactor_;
   // For each computation after, the one that the first of its tied nodes came from.

@@ -1,4 +1,4 @@
-add_library(hloscope_test_support STATIC suite.cpp fixtures.cpp random_module.cpp
+add_library(hloscope_test_support STATIC suite.cpp dump_copies.cpp fixtures.cpp random_module.cpp
             generator/algebra_steps.cpp generator/array_steps.cpp generator/control_steps.cpp
             generator/elementwise_steps.cpp generator/wide_module.cpp generator/wide_writer.cpp
             generator/writer.cpp)

@@ -3,3 +3,6 @@ target_link_libraries(hloscope_lineage_score PUBLIC hloscope_core hloscope_passe
 
 add_executable(hloscope-score-lineage score_main.cpp)
 target_link_libraries(hloscope-score-lineage PRIVATE hloscope_lineage_score)
+
+hloscope_add_tests(lineage_tests SOURCES following_test.cpp reasons_test.cpp
+                   LIBRARIES hloscope_lineage_score)
