@@ -5,6 +5,7 @@
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
 #include "tests/views/samples.h"
+#include "tests/views/scene_checks.h"
 #include "views/graph/graph_view.h"
 
 namespace hloscope::test {
@@ -20,29 +21,22 @@ Result<ScenePtr> sceneOf(const ComparisonPtr& comparison, const SceneOptions& op
   return HLO_TRY(buildScenes({comparison, Sides::After, options}, client)).front();
 }
 
-const SceneNode& nodeNamed(const Scene& scene, std::string_view name) {
-  return scene.nodes().at(scene.nodeOf(idOf(*scene.module(), name)));
+constexpr const char* kLoop = R"(HloModule loop
+step {
+  s = f32[] parameter(0)
+  ROOT next = f32[] tanh(s)
 }
-
-// Empty if boxes are apart or nested, and every edge runs down from one box to the other.
-QString faultIn(const Scene& scene) {
-  const std::vector<SceneNode>& nodes = scene.nodes();
-  for (size_t a = 0; a < nodes.size(); ++a) {
-    if (!scene.bounds().contains(nodes[a].box)) return "outside: " + nodes[a].lines[0].text;
-    for (size_t b = a + 1; b < nodes.size(); ++b)
-      if (nodes[a].box.intersects(nodes[b].box) &&
-          !(nodes[a].open && nodes[a].box.contains(nodes[b].box)))
-        return "overlap: " + nodes[b].lines[0].text;
-  }
-  for (const SceneEdge& edge : scene.edges()) {
-    const QRectF from = nodes[edge.from].box.adjusted(-2, -2, 2, 2);
-    const QRectF to = nodes[edge.to].box.adjusted(-2, -2, 2, 2);
-    if (edge.routed && (from.bottom() > to.top() || !from.contains(edge.spline.front()) ||
-                        !to.contains(edge.spline.back())))
-      return "edge to " + nodes[edge.to].lines[0].text;
-  }
-  return {};
+more {
+  t = f32[] parameter(0)
+  ROOT go = pred[] compare(t, t), direction=LT
 }
+ENTRY main {
+  x = f32[] parameter(0)
+  unused = f32[] negate(x)
+  aside = f32[] sine(x)
+  loop = f32[] while(x), condition=more, body=step
+  ROOT out = f32[] add(loop, aside)
+})";
 
 }  // namespace
 
@@ -99,6 +93,90 @@ class SceneTest : public QObject {
         sceneOf(asGiven(module), {.focus = {idOf(*module, "x")}, .radius = 1}).value();
     QCOMPARE(scene->nodes().size(), 2U);
     QCOMPARE(scene->nodeOf(idOf(*module, "out")), -1);
+  }
+
+  void aLoopOpensIntoItsNamedComputations() {
+    const ModulePtr module = parse(kLoop);
+    const ScenePtr scene = sceneOf(asGiven(module), {.revealed = {idOf(*module, "next")}}).value();
+    QCOMPARE(faultIn(*scene), "");
+    QCOMPARE(scene->nodes()[nodeNamed(*scene, "next").parent].title(), "body");
+    QCOMPARE(scene->nodes()[nodeNamed(*scene, "go").parent].title(), "condition");
+    QVERIFY(nodeNamed(*scene, "unused").dead && !nodeNamed(*scene, "aside").dead);
+  }
+
+  void pathsGoThroughCallersAndSayIfThereAreNone() {
+    const ModulePtr module = parse(kLoop);
+    const auto between = [&](const char* a, const char* b) {
+      return sceneOf(asGiven(module),
+                     {.focus = {idOf(*module, a), idOf(*module, b)}, .paths = true})
+          .value();
+    };
+    const QStringList titles = titlesIn(*between("next", "x"));
+    QVERIFY(titles.contains("x") && titles.contains("loop") && titles.contains("next"));
+    QVERIFY(!titles.contains("aside") && !titles.contains("out"));
+    QCOMPARE(between("aside", "loop")->note(), "No path leads from aside to loop, or back.");
+  }
+
+  void anOverlaySurvivesADependenceThatTurnedRound() {
+    const ModulePtr module = diamond();
+    const auto id = [&](const char* name) { return idOf(*module, name); };
+    const auto step = compared(stepFrom(module, [&](Editor& editor) {
+      editor.update(id("b"), [&](Instruction& next) { next.operands = {id("x")}; });
+      editor.update(id("a"), [&](Instruction& next) { next.operands = {id("b")}; });
+    }));
+    const LayoutServicePtr service = layoutService();
+    LayoutClient client(*service, {});
+    const ScenePtr scene =
+        buildScenes({step, Sides::Both, {.overlaid = true}}, client).value().at(0);
+    QCOMPARE(faultIn(*scene), "");
+    const auto markOf = [&](const char* from, const char* to) {
+      return scene->edges()
+          .at(scene->edgeBetween(scene->nodeOf(id(from)), scene->nodeOf(id(to))))
+          .mark;
+    };
+    QCOMPARE(markOf("b", "a"), Mark::Added);
+    QCOMPARE(markOf("x", "a"), Mark::Removed);
+    QCOMPARE(markOf("a", "out"), Mark::None);
+  }
+
+  void aGraphGuidedByItselfIsTheSameAndNeedsNoWorker() {
+    const ComparisonPtr given =
+        asGiven(parseFile(sourcePath("tests/workloads/gpt2_block/full.hlo")));
+    const ScenePtr first = sceneOf(given).value();
+    const LayoutServicePtr broken = layoutService("dies");
+    LayoutClient client(*broken, {});
+    const ScenePtr again =
+        buildScenes({.comparison = given, .guides = {first}}, client).value().at(0);
+    for (size_t node = 0; node < first->nodes().size(); ++node)
+      QVERIFY(
+          QLineF(again->nodes()[node].box.center(), first->nodes()[node].box.center()).length() <
+          0.01);
+  }
+
+  void shadesDifferInGreyAndKeepTheirTextLegible() {
+    const auto luminance = [](const QColor& c) {
+      const auto linear = [](double v) {
+        return v <= 0.04045 ? v / 12.92 : std::pow((v + 0.055) / 1.055, 2.4);
+      };
+      return 0.2126 * linear(c.redF()) + 0.7152 * linear(c.greenF()) + 0.0722 * linear(c.blueF());
+    };
+    const auto contrast = [&](const QColor& a, const QColor& b) {
+      return (std::max(luminance(a), luminance(b)) + 0.05) /
+             (std::min(luminance(a), luminance(b)) + 0.05);
+    };
+    for (const Theme* each : {&lightTheme(), &darkTheme()}) {
+      const ThemeScope scope(*each);
+      for (const bool heat : {false, true}) {
+        QColor last = theme().paper;
+        for (int step = 0; step < kCategoryCount; ++step) {
+          const QColor color = colorOf(heat ? Shade{.heat = step / 4.0} : Shade{.category = step});
+          QVERIFY(contrast(color, theme().paper) >
+                  contrast(last, theme().paper) * (step > 0 ? 1.3 : 1));
+          QVERIFY2(contrast(color, inkOn(color)) > 3.8, qPrintable(color.name()));
+          last = color;
+        }
+      }
+    }
   }
 
   void aCachedLayoutNeedsNoWorker() {

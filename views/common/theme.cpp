@@ -106,7 +106,7 @@ QColor fillOf(const Instruction& instruction) {
   return theme().paper;
 }
 
-QColor inkOn(const QColor& fill) { return fill.lightness() < 128 ? kLight.paper : kLight.ink; }
+QColor inkOn(const QColor& fill) { return qGray(fill.rgb()) < 128 ? kLight.paper : kLight.ink; }
 
 QColor tint(const QColor& color, double strength) {
   const auto mix = [&](int paper, int ink) { return qRound(paper + (ink - paper) * strength); };

@@ -191,7 +191,7 @@ void GraphCanvas::follow(const GraphCanvas& leader) {
                         : QPointF(view.center().x() * bounds.width() / leaderBounds.width(),
                                   view.center().y() * bounds.height() / leaderBounds.height()),
               stage().center());
-  if (view.adjusted(-1, -1, 1, 1).contains(leaderBounds))
+  if (!leader.steered_ || view.adjusted(-1, -1, 1, 1).contains(leaderBounds))
     camera_.offset = {
         keptInside(camera_.offset.x(), bounds.width() * zoom(), stage().left(), stage().width()),
         keptInside(camera_.offset.y(), bounds.height() * zoom(), stage().top(), stage().height())};

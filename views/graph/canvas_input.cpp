@@ -17,6 +17,12 @@ constexpr double kEdgeReach = 5;  // pixels
 
 }  // namespace
 
+// Two canvases move together, so one map serves both.
+QRectF GraphCanvas::minimapPlace() const {
+  if (!scene_ || (partner_ != nullptr && scene_->side() == Side::Before)) return {};
+  return minimap_.place(stage(), inView());
+}
+
 // One of the two at most. An edge inside an open node lies above it.
 std::pair<int, int> GraphCanvas::nodeAndEdgeUnder(const QPointF& point) const {
   if (!scene_ || !stage().contains(point) || minimapPlace().contains(point)) return {-1, -1};
@@ -74,9 +80,10 @@ void GraphCanvas::walk(int key) {
       candidates = {nodes[current].parent};
   } else {
     const QRectF& box = nodes[current].box;
-    for (const int node : scene_->nodesNear({0, box.top(), scene_->bounds().width(), 1}))
-      if (const QPointF away = nodes[node].box.topLeft() - box.topLeft();
-          node != current && std::abs(away.y()) < 1 && (away.x() < 0) == (key == Qt::Key_Left))
+    for (const int node : scene_->nodesNear(
+             {0, nodes[current].rowTop, scene_->bounds().width(), 4 * stage().height() / zoom()}))
+      if (node != current && nodes[node].rowTop == nodes[current].rowTop &&
+          (nodes[node].box.left() < box.left()) == (key == Qt::Key_Left))
         candidates.push_back(node);
   }
   if (candidates.empty()) return;

@@ -90,6 +90,7 @@ void GraphCanvas::animate(const NodeMatch& match) {
   transition_.emplace(std::move(previous_), previousCamera_, scene_, camera_, match, stage());
   if (transition_->isStill() || transition_->moves().size() > kMostMoves) return endTransition();
   animation_->start();
+  Q_EMIT transitionStarted();
 }
 
 void GraphCanvas::endTransition() {

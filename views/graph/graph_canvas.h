@@ -65,6 +65,7 @@ class GraphCanvas : public QWidget {
  Q_SIGNALS:
   void toggleRequested(int node);
   void trailChanged();
+  void transitionStarted();
   void scenePainted(QPainter* painter);  // which is in scene coordinates
 
  protected:
@@ -102,7 +103,7 @@ class GraphCanvas : public QWidget {
   void moved(bool byUser);
 
   // canvas_input.cpp
-  QRectF minimapPlace() const { return minimap_.place(stage(), inView()); }
+  QRectF minimapPlace() const;
   std::pair<int, int> nodeAndEdgeUnder(const QPointF& point) const;
   void steerByMinimap(const QPointF& point);
   void choose(int node, const QObject* source);

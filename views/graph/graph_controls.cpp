@@ -83,7 +83,7 @@ void GraphView::buildActions() {
              [this] { setRadius(options_.radius + 1); });
   addCommand("graph-narrow", "Na&rrow the Neighbourhood", {{"["}},
              [this] { setRadius(options_.radius - 1); });
-  addCommand("graph-paths", "Only the &Paths Between Two", {{"P"}}, [this] {
+  addCommand("graph-paths", "Only the &Paths Between Two", {{"Shift+P"}}, [this] {
     narrowTo(options_.paths ? std::vector<InstrId>() : selection_.ids(), !options_.paths, false);
   })->setCheckable(true);
   separate();

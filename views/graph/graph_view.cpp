@@ -113,6 +113,10 @@ void GraphView::openFusions(SceneOptions::Opened which) {
   options_.fusions = which;
   options_.toggled.clear();
   if (which == SceneOptions::Opened::None) options_.groups.clear();
+  // Asked for by hand, they open however many they are.
+  if (which == SceneOptions::Opened::Changed && comparison_)
+    for (const KernelChange& change : comparison_->fusions)
+      if (change.kernel != InstrId::None) options_.toggled[change.kernel] = true;
   layOut(Aim::Hold);
 }
 
@@ -250,7 +254,8 @@ void GraphView::present(const Result<Pictures>& pictures) {
   const bool hadFocus = canvases_[0]->hasFocus() || canvases_[1]->hasFocus();
   // A canvas that comes into view has no place of its own to hold.
   if (!canvas(leader_).scene() || !pictures->scenes[static_cast<size_t>(leader_)])
-    leader_ = canvas(Side::After).scene() || !pictures->scenes[0] ? Side::After : Side::Before;
+    leader_ =
+        leader().scene() && leader().scene()->side() == Side::Before ? Side::Before : Side::After;
   for (size_t side = 0; side < 2; ++side) canvases_[side]->setVisible(!!pictures->scenes[side]);
   // The canvases need their new widths before their cameras are aimed.
   layout()->activate();

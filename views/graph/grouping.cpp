@@ -17,6 +17,7 @@ constexpr int kLeastScope = 6;     // a smaller scope, such as an einsum's, is n
 constexpr int kMostBetween = 8;    // members that may stand by themselves beside groups
 constexpr int kPartSize = 90, kMostParts = 12;
 constexpr int kBlocksInRange = 10, kMostBlocks = 16;
+constexpr const char* kRepeatName = "repeated block";
 
 // A run of one scope's members, or a single member.
 struct Item {
@@ -25,6 +26,8 @@ struct Item {
 };
 
 using Items = std::span<const Item>;
+
+bool isScope(const Item& item) { return item.scope != Scopes::kNone; }
 
 uint64_t mixed(uint64_t seed, uint64_t value) {
   return (seed ^ value) * 0x100000001b3 + (seed >> 29);
@@ -64,6 +67,8 @@ void nameApart(std::vector<Group>& groups) {
     const int use = ++uses[group.name];
     if (group.name.empty())
       group.name = fmt::format("part {}", use);
+    else if (group.name == kRepeatName)
+      group.name += use <= 26 ? fmt::format(" {:c}", 'A' + use - 1) : fmt::format(" {}", use);
     else if (use > 1)
       group.name += fmt::format(" ({})", use);
   }
@@ -99,7 +104,17 @@ class Grouper {
     if (end - begin <= kMostUnscoped) return {};
     while (isMostlyOneScope(begin, end, depth)) ++depth;
     gather(begin, end, depth);
-    return arrange(itemsOf(begin, end, depth), depth);
+    const std::vector<Item> items = itemsOf(begin, end, depth);
+    // What follows the last scope, such as an optimiser's update, is a group of its own.
+    const auto last = std::find_if(items.rbegin(), items.rend(), isScope);
+    if (last == items.rend() || end - last->end <= kMostUnscoped) return arrange(items, depth);
+    std::vector<Group> groups = arrange({items.begin(), last.base()}, depth);
+    groups.push_back({.kind = Group::Kind::Scope,
+                      .name = "after " + scopes_.name(last->scope),
+                      .begin = last->end,
+                      .end = end,
+                      .children = arrange({last.base(), items.end()}, depth)});
+    return groups;
   }
 
  private:
@@ -184,6 +199,15 @@ class Grouper {
     });
   }
 
+  // A loop or a conditional may be most of a model, so it is not hidden in a part.
+  int nextLoop(int begin, int end) const {
+    for (; begin < end; ++begin)
+      if (const Op op = flow_.members()[order_[begin]].instruction->op;
+          op == Op::While || op == Op::Conditional)
+        break;
+    return begin;
+  }
+
   std::vector<Group> arrange(Items items, size_t depth) {
     std::vector<Group> described;
     int next = 0;
@@ -199,12 +223,15 @@ class Grouper {
     addScopesUpTo(std::ssize(items));
 
     Group whole{.begin = items.front().begin, .end = items.back().end};
-    if (described.empty()) return partsOf(whole.begin, whole.end);
+    if (described.empty() &&
+        (whole.size() <= kMostBoxes || nextLoop(whole.begin, whole.end) == whole.end))
+      return partsOf(whole.begin, whole.end);
     int position = whole.begin;
     const auto addStretchUpTo = [&](int limit) {
-      if (limit - position > kMostBetween)
-        whole.children.push_back(
-            {.begin = position, .end = limit, .children = partsOf(position, limit)});
+      for (int stop = 0; position < limit; position = stop + 1)
+        if (stop = nextLoop(position, limit); stop - position > kMostBetween)
+          whole.children.push_back(
+              {.begin = position, .end = stop, .children = partsOf(position, stop)});
     };
     for (Group& group : described) {
       addStretchUpTo(group.begin);
@@ -228,7 +255,6 @@ class Grouper {
 
   // A block with one scope in it is that scope, with what stands beside it, such as a residual sum.
   Group blockGroup(Items items, int number, size_t depth) {
-    const auto isScope = [](const Item& item) { return item.scope != Scopes::kNone; };
     Group block;
     if (std::ranges::count_if(items, isScope) == 1 && std::ssize(items) <= kMostBetween)
       block = scopeGroup(*std::ranges::find_if(items, isScope), depth);
@@ -244,12 +270,12 @@ class Grouper {
     for (int block = 0; block < repeat.count; ++block)
       blocks.push_back(blockGroup(
           items.subspan(repeat.start + block * repeat.length, repeat.length), block + 1, depth));
-    Group group{.kind = Group::Kind::Repeat,
-                .name = blocks[0].kind == Group::Kind::Scope ? withoutNumbers(blocks[0].name)
-                                                             : "repeated block",
-                .begin = blocks.front().begin,
-                .end = blocks.back().end,
-                .count = repeat.count};
+    Group group{
+        .kind = Group::Kind::Repeat,
+        .name = blocks[0].kind == Group::Kind::Scope ? withoutNumbers(blocks[0].name) : kRepeatName,
+        .begin = blocks.front().begin,
+        .end = blocks.back().end,
+        .count = repeat.count};
     nameApart(blocks);
     while (std::ssize(blocks) > kMostBlocks)
       bundle(blocks, kBlocksInRange, [](Group& range) {

@@ -49,7 +49,8 @@ std::vector<int> chooseRows(const BoxGraph& graph, const Hints& hints) {
   for (int box = count - 1; box >= 0; --box) {
     if (users[box].empty()) continue;
     const int64_t gain = std::ssize(users[box]) - ties[box];
-    if (gain < 0 || (gain == 0 && 1.6 * gap(box, operands[box]) < gap(box, users[box]))) continue;
+    const bool wasWithUsers = gap(box, users[box]) < 1.6 * gap(box, operands[box]);
+    if (gain < 0 || (gain == 0 && !wasWithUsers)) continue;
     rows[box] = rows[std::ranges::min(users[box], {}, [&](int user) { return rows[user]; })] - 1;
   }
   return denseRanks(rows);

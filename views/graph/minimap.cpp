@@ -7,7 +7,7 @@ namespace hloscope::views {
 namespace {
 
 // A long strip of a graph is stretched to the least size, or it would be a line.
-constexpr QSizeF kMostSize(90, 150), kLeastSize(40, 40);
+constexpr QSizeF kMostSize(84, 120), kLeastSize(40, 40);
 constexpr double kInset = 10, kOversampling = 2;
 
 QRectF scaled(const QRectF& box, const QSizeF& from, const QSizeF& to, double least) {

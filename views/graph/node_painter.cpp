@@ -23,11 +23,24 @@ QColor borderOf(const SceneNode& node) {
   return node.isGroup() ? tint(theme().accent, node.open ? 0.45 : 0.8) : edgeInk();
 }
 
+// A group is square, which tells it from an instruction. An open one can fill the screen, where
+// smoothing it would cost more than all else.
+void paintFrame(QPainter& painter, const QRectF& box, const QColor& fill, const QColor& border,
+                double width) {
+  const bool smooth = painter.testRenderHint(QPainter::Antialiasing);
+  painter.setRenderHint(QPainter::Antialiasing, false);
+  painter.fillRect(box, fill);
+  painter.setPen(QPen(border, width, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+  painter.setBrush(Qt::NoBrush);
+  painter.drawRect(box);
+  painter.setRenderHint(QPainter::Antialiasing, smooth);
+}
+
 void paintLabel(QPainter& painter, const SceneNode& node, const QRectF& box, const QColor& fill,
                 bool faint, std::span<const InstrId> selectedIds) {
   const QColor ink = faint ? theme().muted : inkOn(fill);
   // The theme's other inks are legible only on what is about as light as its paper.
-  const bool onPaper = std::abs(qGray(fill.rgb()) - qGray(theme().paper.rgb())) < 48;
+  const bool onPaper = std::abs(qGray(fill.rgb()) - qGray(theme().paper.rgb())) < 36;
   const auto lineBox = [&](size_t line) {
     return QRectF(node.lineBox(line).topLeft() - node.box.topLeft() + box.topLeft(),
                   QSizeF(box.width() - 2 * kNodePaddingX, kLineHeight));
@@ -63,14 +76,17 @@ void paintNode(QPainter& painter, const SceneNode& node, const QRectF& box, doub
     painter.drawRect(box);
     return;
   }
+  const double frameWidth = marked ? 2 : zoom > 1.5 ? 1 : 0;
   // Like a pile of cards.
   if (node.repeated && !node.open)
     for (const double depth : {6.0, 3.0})
-      drawBox(painter, box.translated(depth, depth), fill, border, 0.8);
+      paintFrame(painter, box.translated(depth, depth), fill, border, 0);
   const bool faint =
       node.dead || node.ghost || (!node.isGroup() && node.members[0].instruction->isStandIn());
   if (faint)
     drawFaintBox(painter, box, marked ? border : QColor());
+  else if (node.isGroup())
+    paintFrame(painter, box, fill, border, frameWidth);
   else
     drawBox(painter, box, fill, border, marked ? 2 : 0.8);
   paintLabel(painter, node, box, faint ? theme().panel : fill, faint, selectedIds);

@@ -57,7 +57,7 @@ std::optional<Hints> hintsFrom(const BoxGraph& graph, const Arrangement& arrange
     const double top = hints.boxes[graph.edges[edge].first].y;
     const double bottom = hints.boxes[graph.edges[edge].second].y;
     if (bottom <= top) return std::nullopt;
-    const std::vector<QPointF> points = flatten(arrangement.splines[edge]);
+    const std::vector<QPointF> points = pointsAlong(arrangement.splines[edge]);
     if (points.empty()) continue;
     size_t at = 1;
     for (auto row = rows.upper_bound(top); *row < bottom; ++row) {
@@ -95,7 +95,7 @@ Guidance guidanceFrom(const Correspondence& guide, const BoxGraph& graph,
     if (sources.empty()) continue;
     QPointF sum;
     for (const int source : sources)
-      sum += QPointF(old.nodes()[source].box.center().x(), old.nodes()[source].box.top());
+      sum += QPointF(old.nodes()[source].box.center().x(), old.nodes()[source].rowTop);
     sum /= static_cast<double>(sources.size());
     guidance.hints.boxes[box] = {sum.x(), sum.y(), same >= 0};
     known.insert(sources.front());
@@ -181,8 +181,10 @@ Status Placer::place(Drawing& drawing) {
   double top = 0;
   for (Band& band : bands) {
     const QPointF offset((width - band.routes.size.width()) / 2, top);
-    for (size_t box = 0; box < band.routes.boxes.size(); ++box)
+    for (size_t box = 0; box < band.routes.boxes.size(); ++box) {
       nodesOf(band)[box].box = band.routes.boxes[box].translated(offset);
+      nodesOf(band)[box].rowTop = band.routes.rowTops[box] + top;
+    }
     for (size_t index = 0; index < band.edges.size(); ++index) {
       SceneEdge& edge = *band.edges[index];
       for (const QPointF& point : band.routes.splines[index]) edge.spline.push_back(point + offset);

@@ -81,8 +81,13 @@ Routes route(const BoxGraph& graph, const Layering& layering) {
   for (size_t row = 1; row < heights.size(); ++row)
     tops.push_back(tops.back() + heights[row - 1] +
                    std::round(std::min(kLeastRowGap + kGapPerSlant * slants[row], kMostRowGap)));
-  for (size_t box = 0; box < graph.boxes.size(); ++box)
-    routes.boxes[box].moveTop(tops[layering.slots[box].row]);
+  for (size_t box = 0; box < graph.boxes.size(); ++box) {
+    const Layering::Slot& slot = layering.slots[box];
+    routes.boxes[box].moveTop(routes.rowTops.emplace_back(tops[slot.row]));
+    // Beside a tall box, one that only feeds others stays near them.
+    if (slot.above.empty() && !slot.below.empty())
+      routes.boxes[box].moveBottom(tops[slot.row] + heights[slot.row]);
+  }
   routes.size = {right - left, tops.back() + heights.back()};
 
   for (size_t edge = 0; edge < tracks.size(); ++edge) {

@@ -11,6 +11,7 @@ namespace hloscope::views {
 struct Routes {
   QSizeF size;
   std::vector<QRectF> boxes;
+  std::vector<double> rowTops;                // by box
   std::vector<std::vector<QPointF>> splines;  // by edge
   std::vector<std::vector<double>> lanes;     // by edge
 };

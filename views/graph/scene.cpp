@@ -50,6 +50,7 @@ void Drawing::add(Drawing other, const QPointF& offset, int parent) {
   const int first = static_cast<int>(nodes.size());
   for (SceneNode& node : other.nodes) {
     node.box.translate(offset);
+    node.rowTop += offset.y();
     node.parent = node.parent < 0 ? parent : node.parent + first;
     nodes.push_back(std::move(node));
   }
@@ -69,7 +70,7 @@ std::vector<QPointF> directSpline(const QRectF& from, const QRectF& to) {
   return {start, start + pull, end - pull, end};
 }
 
-std::vector<QPointF> flatten(const std::vector<QPointF>& spline) {
+std::vector<QPointF> pointsAlong(const std::vector<QPointF>& spline) {
   constexpr int kSteps = 8;
   std::vector<QPointF> points;
   for (size_t end = 3; end < spline.size(); end += 3) {
@@ -189,7 +190,7 @@ int Scene::edgeAt(const QPointF& point, double reach) const {
     const std::vector<QPointF>& spline = edges()[index].spline;
     const auto [left, right] = std::ranges::minmax(spline, {}, &QPointF::x);
     if (point.x() < left.x() - reach || point.x() > right.x() + reach) continue;
-    const std::vector<QPointF> points = flatten(spline);
+    const std::vector<QPointF> points = pointsAlong(spline);
     for (size_t end = 1; end < points.size(); ++end) {
       const double distance = distanceTo(point, points[end - 1], points[end]);
       if (distance >= reach) continue;

@@ -47,6 +47,7 @@ struct SceneNode {
   std::vector<InstrId> inlined;  // the members' operands that have no boxes
   int parent = -1;               // the open node around it
   QRectF box;
+  double rowTop = 0;  // the same for all the nodes of a row
   std::vector<SceneLine> lines;
   Mark mark = Mark::None;
   bool openable = false, open = false;  // an open node holds other nodes
@@ -87,7 +88,7 @@ struct Drawing {
 // A curve from one box to another that ignores whatever lies between them.
 std::vector<QPointF> directSpline(const QRectF& from, const QRectF& to);
 // Points along a spline, close enough to be joined by straight lines.
-std::vector<QPointF> flatten(const std::vector<QPointF>& spline);
+std::vector<QPointF> pointsAlong(const std::vector<QPointF>& spline);
 
 // The geometry of one graph: one side of a comparison, or the side after with an overlay.
 class Scene {

@@ -301,7 +301,7 @@ Result<std::vector<ScenePtr>> buildScenes(const SceneRequest& request, LayoutCli
         SceneBuilder(request, side, overlaid, narrowings, {layouts, std::move(guides)}).build())));
   }
   if (backwards) std::ranges::reverse(scenes);
-  shadeScenes(scenes, request.options.coloring, request.run.get());
+  shadeScenes(scenes, request.options, request.run.get());
   return std::vector<ScenePtr>(scenes.begin(), scenes.end());
 }
 

@@ -42,7 +42,7 @@ QPen penFor(const Scene& scene, const SceneEdge& edge) {
   QColor ink = scene.nodes()[edge.to].dead ? tint(edgeInk(), 0.45) : edgeInk();
   if (edge.mark != Mark::None) ink = colorOf(edge.mark);
   // An edge at a group is the thicker, the more values it carries.
-  const double width = std::min(1 + 0.4 * std::log2(edge.count), 3.0);
+  const double width = std::min(1 + 0.25 * std::log2(edge.count), 2.4);
   return {ink, edge.mark == Mark::None ? width : std::max(width, 1.5), styleOf(edge), Qt::FlatCap};
 }
 

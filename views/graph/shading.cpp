@@ -86,16 +86,8 @@ int kernelCategory(const Instruction& instruction) {
   return isLaunch(instruction) ? 1 : -1;
 }
 
-// A group takes its commonest kind of kernel. What is about to be fused says where it goes.
+// A group takes its commonest kind of kernel.
 Legend shadeByFusion(Scenes scenes) {
-  const Comparison& comparison = *scenes.front()->comparison();
-  const Module& after = *comparison.after.module;
-  std::unordered_map<InstrId, InstrId> joins;
-  for (const KernelChange& change : comparison.fusions)
-    for (const KernelSource& source : change.sources)
-      if (after.contains(change.kernel) && after[change.kernel].op == Op::Fusion &&
-          comparison.diff.afterOf(source.kernel) != change.kernel)
-        joins.emplace(source.kernel, change.kernel);
   forNodes(scenes, [&](Scene& scene, int index, const SceneNode& node) {
     if (const Instruction* fusion = fusionAround(scene, node))
       return scene.setShade(index, {.category = kernelCategory(*fusion)}, {});
@@ -107,10 +99,7 @@ Legend shadeByFusion(Scenes scenes) {
         ++kernels;
       }
     if (kernels == 0) return;
-    QString tag = node.isGroup() ? counted(kernels, "kernel") : QString();
-    if (const auto join = joins.find(node.id);
-        join != joins.end() && node.members[0].side == Side::Before)
-      tag = "→ " + shown(after[join->second].name, 24);
+    const QString tag = node.isGroup() ? counted(kernels, "kernel") : QString();
     scene.setShade(
         index, {.category = static_cast<int>(std::ranges::max_element(counts) - counts.begin())},
         tag);
@@ -255,6 +244,23 @@ Legend shadeByTime(Scenes scenes, const Timings* run) {
       [&](double micros) { return (measured ? "" : "≈ ") + microsText(micros); }, title);
 }
 
+// Each kernel before that went into a fusion names it.
+void tagJoins(Scenes scenes) {
+  const Comparison& comparison = *scenes.front()->comparison();
+  const Module& after = *comparison.after.module;
+  std::unordered_map<InstrId, InstrId> joins;
+  for (const KernelChange& change : comparison.fusions)
+    for (const KernelSource& source : change.sources)
+      if (after.contains(change.kernel) && after[change.kernel].op == Op::Fusion &&
+          comparison.diff.afterOf(source.kernel) != change.kernel)
+        joins.emplace(source.kernel, change.kernel);
+  forNodes(scenes, [&](Scene& scene, int index, const SceneNode& node) {
+    if (const auto join = joins.find(node.id);
+        join != joins.end() && node.members[0].side == Side::Before && node.tag.isEmpty())
+      scene.setShade(index, node.shade, "→ " + shown(after[join->second].name, 28));
+  });
+}
+
 Legend shade(Scenes scenes, Coloring coloring, const Timings* run) {
   switch (coloring) {
     case Coloring::Fusion: return shadeByFusion(scenes);
@@ -268,8 +274,10 @@ Legend shade(Scenes scenes, Coloring coloring, const Timings* run) {
 
 }  // namespace
 
-void shadeScenes(Scenes scenes, Coloring coloring, const Timings* run) {
-  Legend legend = shade(scenes, coloring, run);
+void shadeScenes(Scenes scenes, const SceneOptions& options, const Timings* run) {
+  Legend legend = shade(scenes, options.coloring, run);
+  if (options.coloring == Coloring::Fusion || options.onlyChanges || scenes.front()->overlaid())
+    tagJoins(scenes);
   forNodes(scenes, [&](Scene&, int, const SceneNode& node) { legend.dead |= node.dead; });
   for (const auto& scene : scenes) scene->setLegend(legend);
 }

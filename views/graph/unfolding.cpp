@@ -6,12 +6,13 @@
 namespace hloscope::views {
 namespace {
 
-// More instructions than this in the changed fusions, and opening them hides the overview.
-constexpr size_t kMaxOpenedInstructions = 48;
+// More instructions than this in the changed fusions, and opening them hides the rest. An
+// overview, which is to fit a window, has room for fewer.
+constexpr size_t kMaxOpened = 48, kMaxOpenedInOverview = 12;
 // Groups of groups open by themselves until the overview has about this many boxes.
 constexpr int kOverviewBoxes = 24;
 
-std::vector<InstrId> fewChangedFusions(const Comparison& comparison) {
+std::vector<InstrId> fewChangedFusions(const Comparison& comparison, bool overview) {
   const Module& module = *comparison.after.module;
   std::vector<InstrId> fusions;
   size_t total = 0;
@@ -20,8 +21,14 @@ std::vector<InstrId> fewChangedFusions(const Comparison& comparison) {
     fusions.push_back(change.kernel);
     total += module[module[change.kernel].callees.front()].instructions.size();
   }
-  if (total > kMaxOpenedInstructions) fusions.clear();
+  if (total > (overview ? kMaxOpenedInOverview : kMaxOpened)) fusions.clear();
   return fusions;
+}
+
+// Parts of a part say nothing that is worth room in an overview.
+bool hasNamedParts(const Group& group) {
+  return std::ranges::any_of(group.children,
+                             [](const Group& child) { return child.kind != Group::Kind::Part; });
 }
 
 }  // namespace
@@ -32,7 +39,8 @@ Unfolding::Unfolding(const Comparison& comparison, Side side, const SceneOptions
   // In the other two forms, what went into a fusion is in plain view already.
   if (side == Side::After && options.fusions == SceneOptions::Opened::Changed &&
       !options.onlyChanges && !options.overlaid)
-    for (const InstrId fusion : fewChangedFusions(comparison)) opened_.insert(fusion);
+    for (const InstrId fusion : fewChangedFusions(comparison, options.grouped))
+      opened_.insert(fusion);
   if (options.revealed.empty()) return;
   const Module& module = *comparison.side(side).module;
   const std::vector<std::vector<InstrId>> callers = findCallers(module);
@@ -95,7 +103,7 @@ std::map<std::string, Openness> Unfolding::ofGroups(const Flow& flow, const Grou
   int boxes = whole.boxCount();
   for (std::deque<const Group*> pending{&whole}; !pending.empty(); pending.pop_front()) {
     for (const Group& child : pending.front()->children) {
-      if (child.kind == Group::Kind::Repeat || child.children.empty() ||
+      if (child.kind == Group::Kind::Repeat || !hasNamedParts(child) ||
           boxes + child.boxCount() > kOverviewBoxes)
         continue;
       boxes += child.boxCount();

@@ -72,6 +72,26 @@ class PictureCommandsTest : public QObject {
     QVERIFY(exported(moments_, {"--focus", "square.2", "--step", "last"}).contains("square.2"));
   }
 
+  void coloursComeWithALegend() {
+    const QStringList times = exported(moments_, {"--color", "time", "--step", "last"});
+    QCOMPARE(times.filter("Time, estimated for the").size(), 1);
+    QVERIFY(!times.filter("≈ ").empty());
+    QVERIFY(exported(moments_, {"--color", "layout"}).contains("row-major"));
+    QCOMPARE(run({"export", moments_, "-o", "no.svg", "--color", "time", "--view", "timings"}), 2);
+    QCOMPARE(run({"export", moments_, "-o", "no.svg", "--overlay"}), 2);
+  }
+
+  void oneStepOfADumpMakesASlide() {
+    const QString dump = QString::fromStdString(sourcePath("tests/dumps/gpu_norm.tar.xz"));
+    const QStringList fused = exported(dump, {"--view", "diff", "--step", "50", "--only-changes"});
+    QCOMPARE(fused.count("fusion.13"), 2);
+    QCOMPARE(fused.count("fusion.15"), 2);
+    QCOMPARE(fused.count("fusion.11"), 1);
+    QCOMPARE(fused.filter(QRegularExpression(R"(^fusion\.)")).size(), 5);
+    const QStringList sunk = exported(dump, {"--view", "diff", "--step", "7", "--overlay"});
+    QVERIFY(sunk.contains("Before and after slice-sinker") && sunk.contains("dead code"));
+  }
+
   void exportRefusesWhatItCannotDo() {
     QCOMPARE(run({"export", moments_, "-o", "refused.gif"}), 2);
     QCOMPARE(run({"export", moments_, "-o", "refused.svg", "--focus", "nobody"}), 1);
@@ -101,6 +121,24 @@ class PictureCommandsTest : public QObject {
       for (int x = image.width() / 3; x < image.width() * 3 / 4; ++x)
         dotPixels += image.pixel(x, y) == qRgb(0x15, 0x65, 0xc0) ? 1 : 0;
     QVERIFY(dotPixels > 1000);
+  }
+
+  void flagsArrangeTheWindow() {
+    const auto shot = [&](const QStringList& flags) {
+      const int status = run(flags + QStringList{"--size", "1000x700", "--screenshot", "a.png"});
+      return status == 0 ? QImage(folder_.filePath("a.png")) : QImage();
+    };
+    const QImage start = shot({"--tab", "start", "--theme", "dark"});
+    QCOMPARE(start.size(), QSize(1000, 700));
+    QVERIFY(start.pixelColor(5, 350).lightness() < 64);
+    const QImage text = shot({"--tab", "text", "--step", "last"});
+    const QImage wider = shot({"--tab", "text", "--step", "last", "--compare-with", "0"});
+    QVERIFY(!text.isNull() && !wider.isNull() && text != wider);
+
+    QVERIFY(shot({"--tab", "nowhere"}).isNull() && said_.contains("graph, text"));
+    QVERIFY(shot({"--select", "votes,nois"}).isNull() && said_.contains("noise"));
+    QVERIFY(shot({"--profile", "none.json"}).isNull() && said_.contains("none.json"));
+    QCOMPARE(run({"--size", "3x3", "--screenshot", "a.png"}), 2);
   }
 
   void aScreenshotOfABadFileIsSavedAndFails() {

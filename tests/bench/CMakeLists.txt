@@ -1,0 +1,3 @@
+add_executable(graph_bench graph_bench.cpp)
+target_link_libraries(graph_bench PRIVATE hloscope_test_support hloscope_passes scene_checks)
+add_dependencies(graph_bench hloscope)
