@@ -33,6 +33,12 @@ QWidget* sideBySide(QWidget* main, QWidget* aside) {
   return splitter;
 }
 
+bool hasTwoDumps(const Comparison& comparison) {
+  const auto &before = comparison.before.branch->compilation,
+             &after = comparison.branch().compilation;
+  return before && after && before != after;
+}
+
 // As when only more steps have arrived.
 bool showsTheSame(const Comparison& a, const Comparison& b) {
   return a.before.module == b.before.module && a.after.module == b.after.module &&
@@ -122,6 +128,7 @@ void Workspace::setComparison(views::ComparisonPtr comparison, views::SourceText
   }
   graph_->setComparison(comparison_, graphSides());
   showTabs();
+  if (hasTwoDumps(*comparison_) && !(old && hasTwoDumps(*old))) setCurrentWidget(compare_);
   presentCurrent();
 }
 

@@ -75,9 +75,6 @@ int weigh(const FlowMatch& match, const Candidate& candidate, NodeId node) {
   if (!retired && !(like.value && (placed || like.place))) return 0;
   if (candidate.lead <= Lead::Nearby && isCommonplace(match.after, node) && match.after[node].live)
     return like.value ? 1 + like.place : 0;
-  // The body of a reducer has the metadata of its reduction.
-  if (candidate.lead == Lead::Index && !like.work && was.shape.isScalar() != is.shape.isScalar())
-    return 0;
   const int shared = countSharedInputs(match, old, node);
   if (candidate.lead <= Lead::Nearby && !like.work && !like.place && !like.opcode && shared == 0)
     return 0;

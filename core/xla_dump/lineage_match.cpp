@@ -85,8 +85,10 @@ class Matcher {
     }
   }
 
+  // The scalars in a reducer's body have the metadata of its reduction.
   static uint64_t placeKey(const Instruction& instruction) {
-    return mixHash(hashText(placeOf(instruction)), static_cast<uint64_t>(instruction.op));
+    return mixHash(mixHash(hashText(placeOf(instruction)), static_cast<uint64_t>(instruction.op)),
+                   instruction.shape.isScalar());
   }
 
   void indexBefore() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "core/analysis/source_lines.h"
 #include "views/common/theme.h"
@@ -13,6 +14,7 @@ namespace {
 using Kind = xla::KernelPair::Kind;
 
 constexpr qsizetype kLongestName = 120;
+constexpr int64_t kPassesBeforeParting = 2;
 
 xla::Course courseOf(const ComparedModule& side) {
   return {side.branch->steps, side.branch->compilation.get()};
@@ -140,12 +142,17 @@ KernelPairSheet::KernelPairSheet(BranchDiffPtr diff) : diff_(std::move(diff)) {
   const auto name = [](const Module& module, InstrId id) {
     return id == InstrId::None ? QString() : shown(module[id].name, kLongestName);
   };
+  std::map<InstrId, InstrId> partners;
+  for (const xla::KernelPair& pair : diff_->kernels)
+    if (pair.before != InstrId::None && pair.after != InstrId::None)
+      partners[pair.after] = pair.before;
   for (const xla::KernelPair& pair : diff_->kernels) {
     const bool gone = pair.after == InstrId::None;
     const Instruction& kernel = gone ? before[pair.before] : after[pair.after];
     rows_.push_back({shown(spelling(pair.kind)),
-                     pair.repeats == InstrId::None ? name(before, pair.before)
-                                                   : "repeats " + name(after, pair.repeats),
+                     partners.contains(pair.repeats)
+                         ? "once: " + name(before, partners[pair.repeats])
+                         : name(before, pair.before),
                      name(after, pair.after), shown(toString(kernel.shape, false), kLongestName),
                      linesText((gone ? oldSource : source).linesOf(kernel))});
   }
@@ -201,6 +208,9 @@ PassPairSheet::PassPairSheet(BranchDiffPtr diff) : diff_(std::move(diff)) {
         (pair.after && comparison.after.branch->steps[*pair.after]->changed()))
       listed_.push_back(at);
   }
+  // What both did alike would only push the rest out of sight.
+  alike_ = std::max<int64_t>(partingRow().value_or(0) - kPassesBeforeParting, 0);
+  listed_.erase(listed_.begin(), listed_.begin() + alike_);
 }
 
 QString PassPairSheet::title() const {
@@ -213,17 +223,18 @@ QString PassPairSheet::title() const {
 QString PassPairSheet::subtitle() const {
   const Comparison& comparison = *diff_->comparison;
   const bool complete = comparison.before.branch->complete && comparison.after.branch->complete;
-  return QString("The passes that changed something%1, aligned by name. Click one to go there.")
-      .arg(complete ? "" : " so far");
+  return QString("The passes that changed something%1, aligned by name%2. Click one to go there.")
+      .arg(complete ? "" : " so far",
+           alike_ > 0 ? ", after " + numberText(alike_) + " alike on both sides" : "");
 }
 
 QStringList PassPairSheet::cells(int64_t row) const {
   const xla::StepPair& pair = diff_->course.steps[listed_[row]];
   const auto side = [&](const ComparedModule& which, std::optional<size_t> index) {
     if (!index) return QString("–");
-    return QString("step %1, %2")
+    return QString("step %1, %2 instrs")
         .arg(*index)
-        .arg(counted(which.branch->steps[*index]->module->instructionCount(), "instruction"));
+        .arg(numberText(which.branch->steps[*index]->module->instructionCount()));
   };
   const Step& step = diff_->stepOf(pair);
   return {shown(step.pass), shown(step.pipeline), side(diff_->comparison->before, pair.before),
@@ -241,8 +252,8 @@ std::optional<size_t> PassPairSheet::stepAt(double y) const {
 }
 
 std::vector<RowSheet::Column> PassPairSheet::columns() const {
-  return {{"Pass", 0, 5},
-          {"Pipeline", 0, 3},
+  return {{"Pass", 0, 6},
+          {"Pipeline", 0, 4},
           {diff_->nameOf(Side::Before), 0, 5},
           {diff_->nameOf(Side::After), 0, 5},
           {"", 104}};

@@ -74,14 +74,15 @@ class PassPairSheet final : public RowSheet {
   QStringList cells(int64_t row) const override;
 
   std::optional<size_t> stepAt(double y) const;  // of the branch after
-  std::optional<int64_t> partingRow() const;
 
  private:
+  std::optional<int64_t> partingRow() const;
   std::vector<Column> columns() const override;
   bool paintCell(QPainter& painter, const QRectF& box, int64_t row, size_t column) const override;
 
   BranchDiffPtr diff_;
   std::vector<size_t> listed_;  // positions in `course.steps`
+  int64_t alike_ = 0;           // left out before them
 };
 
 }  // namespace hloscope::views

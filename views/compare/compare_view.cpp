@@ -56,8 +56,10 @@ void CompareView::setComparison(ComparisonPtr comparison) {
 
 void CompareView::present(const Pages& pages) {
   figures_->setSheet(pages.figures);
-  figures_->setFixedHeight(
-      std::min(kTallestFigures, static_cast<int>(pages.figures->height() + kSheetMargin)));
+  const auto height = static_cast<int>(pages.figures->height());
+  figures_->setFixedHeight(std::min(kTallestFigures, height));
+  figures_->setVerticalScrollBarPolicy(height > kTallestFigures ? Qt::ScrollBarAsNeeded
+                                                                : Qt::ScrollBarAlwaysOff);
   if (pages.diff->comparison->verified())
     kernels_->setSheet(pages.kernels);
   else
@@ -66,9 +68,6 @@ void CompareView::present(const Pages& pages) {
   const std::optional<size_t> parting = pages.diff->course.parting;
   partingStep_ = pages.diff->stepToShow(parting.value_or(0));
   parting_->post(Notice::Tone::Information, passSheet_->title() + ".", parting ? "Go There" : "");
-  if (const std::optional<int64_t> row = passSheet_->partingRow())
-    passes_->verticalScrollBar()->setValue(static_cast<int>(RowSheet::middleOf(*row)) -
-                                           passes_->viewport()->height() / 2);
 }
 
 std::vector<SheetPtr> CompareView::sheets() const {
