@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/aliasing.h"
 #include "core/analysis/kernel_shape.h"
 #include "passes/fusion/fusible.h"
 #include "passes/fusion/fusion_plan.h"
@@ -116,9 +117,8 @@ FusionPlan::Refusal FusionPlan::checkOverwritten(int producer, int consumer) con
   const Instruction& update = *graph_[consumer].instruction;
   for (const int target : graph_[consumer].targets) {
     const Instruction& array = *graph_[target].instruction;
-    // A copy of a small array is cheaper than another launch, and the caller's needs one anyway.
-    const bool isCallers = array.op == Op::Parameter && &module_.entry() == &module_[array.parent];
-    if (isCallers || array.op == Op::Constant || kernel(consumer)->contains(target) ||
+    // A copy of a small array is cheaper than another launch, and a read-only one needs one anyway.
+    if (isReadOnly(module_, array.id) || kernel(consumer)->contains(target) ||
         kernel(producer)->contains(target) ||
         graph_[target].elements < 4 * graph_[producer].elements)
       continue;

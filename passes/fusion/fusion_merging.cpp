@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/analysis/aliasing.h"
 #include "core/analysis/operation_work.h"
 #include "passes/computations.h"
 #include "passes/fusion/fusible.h"
@@ -57,6 +58,10 @@ const Rule kRaisesPeak{"merge.raises-peak", Rule::Profit,
                        "The operands and results of the row fusion would be an eighth more than "
                        "the computation's peak.",
                        "With {0} inside, {1} would hold {needed} at once, and the peak is {peak}."};
+const Rule kReadsTarget{"merge.reads-what-is-overwritten", Rule::Profit,
+                        "As `fusion.reads-what-is-overwritten`.",
+                        "{0} and {1} stay apart: one reads {evidence} and the other updates it in "
+                        "place, so together they would have to copy all {bytes} of it."};
 const Rule kSlower{"merge.slower", Rule::Profit, "The estimate for one kernel is no better.",
                    "With {0} inside, {1} would take {after}, against {before} for the two."};
 
@@ -212,11 +217,34 @@ class Merger {
     if (Ruling::Refusal refusal = checkSize(kTooLarge, first, second, merged)) return refusal;
     if (merged.shape.kind == KernelKind::Horizontal)
       return ruling.uphold(no(kNoSharedLoop, pair, kinds()));
+    if (Ruling::Refusal refusal = ruling.uphold(checkOverwritten(first, second))) return refusal;
     if (Ruling::Refusal refusal = ruling.uphold(checkTiles(first, second, merged))) return refusal;
     if (Ruling::Refusal refusal = ruling.uphold(checkWork(first, second, merged))) return refusal;
     if (Ruling::Refusal refusal = ruling.uphold(checkPeak(first, second, merged))) return refusal;
     if (timeOf(merged) < timeApart(first, second)) return std::nullopt;
     return ruling.uphold(no(kSlower, pair, times(first, second, merged)));
+  }
+
+  Ruling::Refusal checkOverwritten(InstrId first, InstrId second) {
+    const Module& module = gate_.module();
+    const auto sourceOf = [&](InstrId id) {
+      while (module[id].op == Op::Bitcast) id = module[id].operands[0];
+      return id;
+    };
+    for (const auto& [reader, updater] : {std::pair(first, second), {second, first}}) {
+      const KernelKind kind = trial_.alone(updater).shape.kind;
+      if (kind != KernelKind::Scatter && kind != KernelKind::InPlaceUpdate) continue;
+      const Instruction& update = module[updater];
+      for (size_t number = 0; number < update.operands.size(); ++number) {
+        const InstrId array = sourceOf(update.operands[number]);
+        const int64_t bytes = module[array].shape.byteSize();
+        if (std::ranges::count(module[reader].operands, array, sourceOf) > 0 &&
+            bytes >= 4 * module[reader].shape.byteSize() && !isReadOnly(module, array) &&
+            mayOverwrite(module, update, number, 0))
+          return no(kReadsTarget, {first, second}, {{"bytes", Bytes{bytes}}}, {array});
+      }
+    }
+    return std::nullopt;
   }
 
   Ruling::Refusal checkTiles(InstrId first, InstrId second, const Trial::Kernel& merged) {
