@@ -27,6 +27,7 @@ add_subdirectory(passes)
 add_subdirectory(gpu)
 add_subdirectory(views)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -2,7 +2,7 @@ add_subdirectory(commands)
 add_subdirectory(window)
 
 find_package(CLI11 REQUIRED)
-add_executable(hloscope command_line.cpp main.cpp)
+add_executable(hloscope command_line.cpp main.cpp self_description.cpp)
 # A sanitizer brings an allocator of its own.
 find_library(HLOSCOPE_MIMALLOC mimalloc)
 if(HLOSCOPE_MIMALLOC AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")

@@ -10,7 +10,9 @@
 #include <memory>
 
 #include "app/commands/commands.h"
+#include "app/commands/doctor.h"
 #include "app/commands/metrics.h"
+#include "app/self_description.h"
 #include "core/text/suggestion.h"
 #include "passes/pipeline.h"
 
@@ -251,6 +253,16 @@ void addFlags(CLI::App& command, OrderArguments& arguments) {
       "give two instructions, or none");
 }
 
+void addRunner(CLI::App& command, std::string& runner) {
+  command.add_option("--runner", runner, "A command that starts hloscope-runner on a GPU machine")
+      ->type_name("CMD");
+}
+
+void addFlags(CLI::App& command, DoctorArguments& arguments) {
+  addRunner(command, arguments.runner);
+  command.add_flag("--json", arguments.json, "Print JSON");
+}
+
 void addFlags(CLI::App& command, RunArguments& arguments) {
   addInput(command, arguments);
   addStart(command, arguments);
@@ -266,10 +278,7 @@ void addFlags(CLI::App& command, RunArguments& arguments) {
   command.add_option("--repeat", arguments.repeat, "How many timed runs to make")
       ->check(atLeast(1))
       ->type_name("N");
-  command
-      .add_option("--runner", arguments.runner,
-                  "A command that starts hloscope-runner on a GPU machine")
-      ->type_name("CMD");
+  addRunner(command, arguments.runner);
   addChoice(command, "--cache", arguments.cache, {"warm", "cold"},
             "cold flushes the cache before each kernel");
   command.add_option("--loop-limit", arguments.loopLimit, "Give up on a loop after so long (60)")
@@ -400,11 +409,23 @@ class CommandLine {
     capture_ =
         add("capture", "Run a program with XLA's dump flags, then open the dump", captureAndShow);
     add("export", "Draw a view as a picture", exportCommand);
+    add("doctor", "Say which targets work here, and what would enable the others", doctorCommand);
+    actions_[app_.add_subcommand("man-page")->group("")] = [this] {
+      fmt::print("{}", manPage(app_, HLOSCOPE_VERSION));
+      return kExitDone;
+    };
     actions_[app_.add_subcommand("layout-worker")->group("")] = layoutWorkerCommand;
     windowFlags_ = addWindowFlags(app_, window_);
   }
 
   int run(int argc, char** argv) {
+    // The words that a shell wants completed are no command line yet, so they are not parsed.
+    if (argc > 1 && std::string_view(argv[1]) == "complete") {
+      for (const std::string& word :
+           completions(app_, std::vector<std::string>(argv + 2, argv + argc)))
+        fmt::print("{}\n", word);
+      return kExitDone;
+    }
     try {
       if (argc > 1) refuseMisspeltCommand(argv[1]);
       app_.parse(takeCapturedCommand(argc, argv), argv);

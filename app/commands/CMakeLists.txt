@@ -1,4 +1,4 @@
-add_library(hloscope_commands STATIC check.cpp compile.cpp input.cpp json_reports.cpp opt.cpp print.cpp
+add_library(hloscope_commands STATIC check.cpp compile.cpp doctor.cpp input.cpp json_reports.cpp opt.cpp print.cpp
             run.cpp runnable.cpp timings_report.cpp)
 target_sources(hloscope_commands PRIVATE answers_json.cpp answers_text.cpp diff.cpp diff_report.cpp
                                          explain.cpp

@@ -57,6 +57,7 @@ Result<std::unique_ptr<QApplication>> startApplication(Display display) {
 
 void applyLook() {
   QApplication::setStyle("Fusion");
+  QApplication::setDesktopFileName("hloscope");
   QApplication::setWindowIcon(QIcon(":/icons/hloscope.svg"));
   chooseTheme(chosenTheme());
 }
