@@ -3,7 +3,8 @@ pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc)
 add_library(hloscope_views STATIC
             annotations/annotation.cpp annotations/annotation_model.cpp
             common/background_job.cpp common/bridging.cpp common/comparison.cpp common/kinship.cpp
-            common/icons.cpp common/notice.cpp common/pane.cpp common/paragraph.cpp
+            common/folding_corner.cpp common/icons.cpp common/kernel_pairing.cpp
+            common/notice.cpp common/pane.cpp common/paragraph.cpp
             common/search.cpp common/sheet_pane.cpp
             common/selection.cpp common/sheet.cpp common/sheet_view.cpp common/table.cpp
             common/theme.cpp common/trace.cpp common/wording.cpp common/worker_process.cpp

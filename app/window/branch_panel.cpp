@@ -41,6 +41,7 @@ BranchPanel::BranchPanel(Session& session)
   setAccessibleName("Branches of the module");
   setFocusProxy(list_);
   verdict_->setWordWrap(true);
+  verdict_->hide();
   verdict_->setContentsMargins(10, 6, 10, 0);
   (new QHBoxLayout(buttons_))->setContentsMargins(6, 4, 6, 4);
   auto* column = new QVBoxLayout(this);
@@ -92,8 +93,10 @@ void BranchPanel::judge() {
     lines = views::branchVerdict(*comparison,
                                  session_.timingsOf(comparison->before.step().module).get(),
                                  session_.timingsOf(comparison->after.step().module).get());
+  if (lines.join('\n') == verdict()) return;
   verdict_->setText(lines.join('\n'));
   verdict_->setVisible(!lines.empty());
+  Q_EMIT judged();
 }
 
 QString BranchPanel::verdict() const { return verdict_->text(); }

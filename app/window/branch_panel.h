@@ -22,6 +22,9 @@ class BranchPanel : public QWidget {
   void addButtons(const QList<QAction*>& actions);
   QString verdict() const;
 
+ Q_SIGNALS:
+  void judged();  // the verdict has changed, and with it the room that is needed
+
  private:
   void list();
   void judge();

@@ -27,12 +27,17 @@ QToolButton:pressed, QToolButton:checked { background: @selected; }
 #sides QToolButton { padding: 2px 4px; }
 #sides QToolButton:checked { border-color: @accent; }
 #sides QToolButton:disabled { background: transparent; border-color: transparent; }
+QPushButton { background: @paper; border: 1px solid @thumb; border-radius: 4px; padding: 4px 12px; }
+QPushButton:hover { background: @hover; }
+QPushButton:pressed { background: @selected; }
+QPushButton:focus, QPushButton:default { border-color: @accent; outline: none; }
 QLineEdit { border: 1px solid @rule; border-radius: 4px; padding: 3px 4px; }
 QLineEdit:focus { border-color: @accent; }
 QLineEdit QToolButton { border: none; padding: 0; }
 #heading { font-weight: bold; padding: 8px 7px 7px; }
 QTabWidget::pane { border: none; border-top: 1px solid @rule; }
-QTabBar::tab { padding: 8px 12px 7px; color: @muted; border-bottom: 2px solid transparent; }
+QTabBar { qproperty-usesScrollButtons: 0; qproperty-elideMode: ElideRight; }
+QTabBar::tab { padding: 8px 8px 7px; color: @muted; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: @ink; }
 QTabBar::tab:disabled { color: @thumb; }
 QTabBar::tab:selected { color: @ink; border-bottom-color: @accent; }
@@ -66,13 +71,14 @@ QStatusBar QLabel { color: @muted; padding: 0 6px; }
 QProgressBar { border: none; border-radius: 2px; background: @rule; max-height: 5px; }
 QProgressBar::chunk { border-radius: 2px; background: @accent; }
 #link { padding: 1px 3px; color: @accent; }
+#folded::menu-indicator { image: none; }
 #link:disabled { color: @faint; }
 QToolButton:focus { border-color: @accent; }
 QCheckBox::indicator:unchecked, QListView::indicator:unchecked { border: 1px solid @faint; border-radius: 2px; background: @paper; }
 #start { background: @paper; }
 #start QListWidget { border: none; outline: none; }
-#title { font-size: 30px; font-weight: bold; padding-left: 0; }
-#tagline { font-size: 15px; color: @muted; padding-left: 4px; }
+#title { font-size: 30px; font-weight: bold; qproperty-indent: 7; }
+#tagline { font-size: 15px; color: @muted; qproperty-indent: 8; }
 #section { font-size: 14px; font-weight: bold; }
 #muted { color: @muted; }
 #code { background: @panel; border: 1px solid @rule; border-radius: 5px; padding: 8px 6px; }
@@ -84,7 +90,7 @@ ThemeChoice chosen = ThemeChoice::System;
 bool systemDark = false;
 
 QPalette paletteOfTheme() {
-  const QColor button = theme().dark ? theme().panel.lighter(135) : theme().panel;
+  const QColor button = theme().dark ? theme().paper : theme().panel;
   QPalette palette(button, theme().panel);
   palette.setColor(QPalette::Base, theme().paper);
   palette.setColor(QPalette::AlternateBase, theme().panel);

@@ -207,7 +207,7 @@ void Menus::buildEditMenu() {
     return window_.session_.comparison() && !selection.ids().empty();
   };
   add(
-      menu, "Copy &Names", {{"Ctrl+Shift+C"}},
+      menu, "Copy &Names", {{"Ctrl+Alt+C"}},
       [this, &selection] {
         QStringList names;
         for (const InstrId id : selection.ids())

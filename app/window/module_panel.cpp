@@ -44,6 +44,12 @@ Row rowOfCompilation(const xla::Compilation& compilation, size_t position) {
   return {static_cast<int>(position), {views::shown(compilation.id, 200)}, "…"};
 }
 
+QString unknownFiles(const xla::Dump& dump) {
+  if (dump.unknown.empty()) return {};
+  return views::plainTip("Not read, being of no known kind: " +
+                         views::shown(fmt::format("{}", fmt::join(dump.unknown, ", ")), 1000));
+}
+
 void fillIn(Row& row, const xla::Overview& overview) {
   const auto text = [](std::optional<int64_t> figure, QString (*format)(int64_t)) {
     return figure ? format(*figure) : "–";
@@ -79,6 +85,7 @@ void ModulePanel::list() {
       rows_.push_back(input->dump ? rowOfCompilation(*input->dump->modules[module], module)
                                   : rowOfModule(*input->modules[module], module));
     for (const int column : kDumpColumns) setColumnHidden(column, !input || !input->dump);
+    headerItem()->setToolTip(0, input && input->dump ? unknownFiles(*input->dump) : QString());
     if (input && input->dump)
       job_.stream([this, dump = input->dump, order](const std::stop_token& stop,
                                                     const views::BackgroundJob::Post& post) {

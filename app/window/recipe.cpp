@@ -3,6 +3,7 @@
 #include <QFileInfo>
 #include <algorithm>
 
+#include "core/xla_dump/compare.h"
 #include "core/xla_dump/dump.h"
 #include "passes/pipeline.h"
 #include "views/common/background_job.h"
@@ -183,15 +184,7 @@ std::optional<size_t> alignedStep(const views::Position& position, const views::
   if (!other.complete) return std::nullopt;
   if (!alike || (own.complete && position.index + 1 == own.steps.size()))
     return other.steps.size() - 1;
-  for (size_t index = position.index; index > 0; --index) {
-    const auto same = [&wanted = *own.steps[index]](const StepPtr& step) {
-      return step->pass == wanted.pass && step->pipeline == wanted.pipeline;
-    };
-    int64_t earlier = std::ranges::count_if(std::span(own.steps).first(index), same);
-    for (size_t candidate = 0; candidate < other.steps.size(); ++candidate)
-      if (same(other.steps[candidate]) && earlier-- == 0) return candidate;
-  }
-  return 0;
+  return xla::alignedStep(own.steps, position.index, other.steps);
 }
 
 }  // namespace hloscope

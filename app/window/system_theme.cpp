@@ -22,6 +22,7 @@ constexpr uint kPrefersDark = 1;
 
 SystemTheme::SystemTheme(QDBusConnection connection, const QString& service, QObject* parent)
     : QObject(parent) {
+  qRegisterMetaType<QDBusVariant>();  // Qt does so only with its first message, and connect() fails
   connection.connect(service, kPath, kInterface, "SettingChanged", this,
                      SLOT(adopt(QString, QString, QDBusVariant)));
   QDBusMessage question = QDBusMessage::createMethodCall(service, kPath, kInterface, "Read");

@@ -67,6 +67,8 @@ void Trail::pin(const QObject* source) {
       pins_.push_back({after, id});
     else if (comparison->span != views::Span::Branches && before.step().module->contains(id))
       pins_.push_back({before, id});
+    else if (after.branch->steps.back()->module->contains(id))  // as XLA's thunks are
+      pins_.push_back({{after.branch, after.branch->steps.size() - 1}, id});
   }
   record(qobject_cast<const views::DecisionView*>(source) != nullptr);
 }

@@ -7,6 +7,7 @@
 #include "app/window/main_window.h"
 #include "app/window/menus.h"
 #include "app/window/pipeline_dialog.h"
+#include "app/window/run_controller.h"
 #include "app/window/timeline_panel.h"
 #include "core/analysis/device_reader.h"
 #include "passes/pipeline.h"
@@ -95,7 +96,9 @@ void Menus::buildBranchActions(QMenu& menu) {
       [&session] { return session.canRemoveBranch(); });
   compare->setIconText("Compare");
   remove->setIconText("Remove");
-  panel.addButtons({compare, remove});
+  QAction* runBoth = window_.runs_->findChild<QAction*>("runBoth");
+  runBoth->setIconText("Run Both");
+  panel.addButtons({compare, runBoth, remove});
 }
 
 }  // namespace hloscope

@@ -6,6 +6,7 @@
 
 #include "app/window/workspace.h"
 #include "core/text/printer.h"
+#include "views/common/folding_corner.h"
 #include "views/schedule/schedule_view.h"
 #include "views/source/source_view.h"
 #include "views/text/text_editor.h"
@@ -93,7 +94,7 @@ void Workspace::buildSideSwitch() {
   QWidget* corner = views::makeButtonBar(sideActions_->actions() << overlay_);
   corner->layout()->setContentsMargins(0, 4, 8, 4);
   static_cast<QBoxLayout*>(corner->layout())->insertSpacing(3, 6);
-  setCornerWidget(corner);
+  views::setFoldingCorner(*this, corner, "Sides", sideActions_->actions() << overlay_);
 }
 
 void Workspace::enableActions() {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/timeline/matching.h"
+#include "views/common/kernel_pairing.h"
 #include "views/common/kinship.h"
 
 namespace hloscope::views {
@@ -24,6 +24,17 @@ void adoptDecisions(const Step& step, Step& bridge) {
             bridge.transient[id] = std::make_shared<const Instruction>(*named);
     bridge.decisions.push_back(std::move(decision));
   }
+}
+
+// A diff goes by the first link to each instruction, so those that pair up on the way forward lead.
+std::vector<LineageLink> reversed(const Module& earlier, const Module& later,
+                                  std::vector<LineageLink> lineage) {
+  const ModuleDiff forward = diffModules(earlier, later, lineage);
+  for (const InstructionChange& change : forward.changed)
+    if (change.before != change.after) lineage.push_back({change.before, change.after});
+  std::ranges::reverse(lineage);
+  for (LineageLink& link : lineage) std::swap(link.from, link.to);
+  return lineage;
 }
 
 // Gives the instructions and computations of one module the ids of their partners in another,
@@ -106,7 +117,7 @@ ModuleDiff pairInstructions(const Position& from, const Position& to) {
   const Module &before = *from.step().module, &after = *to.step().module;
   if (!before.header.verified || !after.header.verified) return {};
   if (const std::optional<ModuleDiff> kin = pairByAncestry(from, to)) return *kin;
-  return diffByStructure(before, after);
+  return pairByKernels(before, after);
 }
 
 }  // namespace
@@ -127,10 +138,8 @@ StepPtr bridgeSteps(const Position& from, const Position& to) {
     if (forward) adoptDecisions(step, bridge);
   }
   std::ranges::sort(bridge.guessed);
-  if (!forward) {
-    std::ranges::reverse(bridge.lineage);
-    for (LineageLink& link : bridge.lineage) std::swap(link.from, link.to);
-  }
+  if (!forward)
+    bridge.lineage = reversed(*bridge.module, *bridge.before, std::move(bridge.lineage));
   return std::make_shared<const Step>(std::move(bridge));
 }
 

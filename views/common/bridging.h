@@ -14,7 +14,8 @@ struct Bridge {
   ModuleDiff diff;  // in which a new name is no change
 };
 
-// Branches of one input are matched by what each instruction was made from, others by structure.
+// Branches of one input are matched by what each instruction was made from, others by their work
+// and structure.
 Bridge bridgeBranches(const Position& from, const Position& to);
 
 }  // namespace hloscope::views

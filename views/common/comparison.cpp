@@ -74,7 +74,11 @@ void analyse(Comparison& comparison, std::optional<ModuleDiff> diff = std::nullo
 
 QString placeText(const Position& position, bool withBranch) {
   const QString step = stepTitle(position.index, position.step());
-  return withBranch ? position.branch->name + ": " + step.front().toLower() + step.mid(1) : step;
+  if (!withBranch) return step;
+  const Branch& branch = *position.branch;
+  const bool last =
+      branch.complete && position.index > 0 && position.index + 1 == branch.steps.size();
+  return branch.name + ": " + (last ? "last step" : step.front().toLower() + step.mid(1));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "views/common/kinship.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <unordered_map>
 
@@ -125,16 +126,23 @@ class Pairing {
       }
   }
 
-  // A further copy of some work comes from the first that the other side has.
+  // A further copy of some work comes from one in the same kernel, or else from the first.
   std::vector<InstrId> findOrigins() const {
+    const auto keysOf = [&](const Descendant& side, const Instruction& x) {
+      const InstrId fusion = side.fusionAround(x);
+      const InstrId kernel = fusion == InstrId::None ? fusion : idAfter(side, fusion);
+      return std::array{mixHash(work(side, x), indexOf(kernel)), work(side, x)};
+    };
     std::unordered_map<uint64_t, InstrId> doers;
     for (const InstrId id : a_.order)
-      if (!a_.isWrapping(a_.module[id])) doers.try_emplace(work(a_, a_.module[id]), id);
+      if (!a_.isWrapping(a_.module[id]))
+        for (const uint64_t key : keysOf(a_, a_.module[id])) doers.try_emplace(key, id);
     std::vector<InstrId> origins = b_.partners;
     for (const InstrId id : b_.order)
-      if (const auto doer = doers.find(work(b_, b_.module[id]));
-          origins[indexOf(id)] == InstrId::None && doer != doers.end())
-        origins[indexOf(id)] = doer->second;
+      for (const uint64_t key : keysOf(b_, b_.module[id]))
+        if (const auto doer = doers.find(key);
+            origins[indexOf(id)] == InstrId::None && doer != doers.end())
+          origins[indexOf(id)] = doer->second;
     return origins;
   }
 

@@ -9,7 +9,8 @@ namespace {
 
 QString microsChangeText(double beforeUs, double afterUs) {
   const QString was = microsText(beforeUs), is = microsText(afterUs);
-  if (was == is || beforeUs <= 0) return fromTo(was, is);
+  if (was == is) return is + " for both";
+  if (beforeUs <= 0) return fromTo(was, is);
   return QString("%1 (%2%3%)")
       .arg(fromTo(was, is), afterUs > beforeUs ? "+" : "−")
       .arg(100 * std::abs(afterUs - beforeUs) / beforeUs, 0, 'f', 1);
@@ -22,7 +23,7 @@ QString byEstimate(const Comparison& comparison) {
   return "Estimated on " + devices + ": " +
          microsChangeText(before.summary.estimateUs, after.summary.estimateUs) + ", " +
          fromTo(numberText(before.summary.kernels), numberText(after.summary.kernels)) +
-         " kernels, " +
+         (before.summary.kernels == 1 && after.summary.kernels == 1 ? " kernel, " : " kernels, ") +
          fromTo(bytesText(before.summary.trafficBytes), bytesText(after.summary.trafficBytes)) +
          " of traffic.";
 }

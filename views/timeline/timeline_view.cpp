@@ -6,6 +6,8 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QLabel>
+#include <QPainter>
+#include <QStyledItemDelegate>
 #include <QTreeView>
 
 #include "views/common/notice.h"
@@ -23,13 +25,56 @@ int directionOf(const QKeyEvent& event) {
 // A dump's file names are too long for one line, and have no spaces to wrap at.
 QString breakable(QString name) { return name.replace('.', QString(u'\u200b') + '.'); }
 
+class BackgroundOnly : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    if (index.flags().testFlag(Qt::ItemIsSelectable)) option->text = " ";
+  }
+};
+
+// XLA's passes have long names, which may run on up to the first figure in their row.
+class StepTree : public QTreeView {
+ public:
+  StepTree() { setItemDelegateForColumn(TimelineModel::Pass, new BackgroundOnly(this)); }
+
+ protected:
+  void drawRow(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+    QTreeView::drawRow(painter, option, index);
+    if (!index.flags().testFlag(Qt::ItemIsSelectable)) return;
+    QRect box(10, option.rect.top(), viewport()->width() - 20, option.rect.height());
+    for (int column = TimelineModel::kColumnCount - 1; column > TimelineModel::Pass; --column)
+      if (const QString figure = index.siblingAtColumn(column).data().toString(); !figure.isEmpty())
+        box.setRight(columnViewportPosition(column) + columnWidth(column) -
+                     fontMetrics().horizontalAdvance(figure) - 18);
+    const QModelIndex pass = index.siblingAtColumn(TimelineModel::Pass);
+    painter->setPen(selectionModel()->isSelected(pass)
+                        ? palette().highlightedText().color()
+                        : pass.data(Qt::ForegroundRole).value<QColor>());
+    painter->setFont(font());
+    painter->drawText(
+        box, Qt::AlignVCenter,
+        fontMetrics().elidedText(pass.data().toString(), Qt::ElideRight, box.width()));
+  }
+
+  // The panes around it come and go as the steps arrive.
+  void resizeEvent(QResizeEvent* event) override {
+    QTreeView::resizeEvent(event);
+    if (event->size().height() < event->oldSize().height()) scrollTo(currentIndex());
+  }
+};
+
 }  // namespace
 
 TimelineView::TimelineView(TimelineModel& model, QWidget* parent)
     : QWidget(parent),
       model_(model),
       subject_(makePlainLabel()),
-      tree_(new QTreeView),
+      tree_(new StepTree),
       notice_(new Notice),
       file_(makePlainLabel()),
       showIdle_(new QAction("Show Steps That Changed Not&hing", this)),
@@ -103,8 +148,8 @@ void TimelineView::buildLayout() {
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(0);
   column->addWidget(subject_);
-  column->addWidget(tree_, 1);
   column->addWidget(notice_);
+  column->addWidget(tree_, 1);
   column->addWidget(file_);
   column->addWidget(foot);
 }

@@ -25,7 +25,7 @@ class TimelineView : public QWidget {
   // The nearest step that is not folded away, looking forward (+1) or back (-1).
   std::optional<size_t> neighbour(int direction) const;
 
-  Notice& notice() const { return *notice_; }  // under the steps
+  Notice& notice() const { return *notice_; }  // above the steps
   // For the menu of a right-click, which first goes to the step under the pointer.
   void addContextActions(const QList<QAction*>& actions);
   QAction* showIdleAction() const { return showIdle_; }
