@@ -137,7 +137,7 @@ std::string memoryText(const xla::Buffers& buffers) {
                                  formatBytes(*buffers.allocatedBytes));
   if (buffers.peakTime < 0) return text;
   text += fmt::format(
-      "Its live ranges peak at {}, at {}. That sums values, so two that share a buffer count "
+      "It reports a peak of {}, at {}. That sums values, so two that share a buffer count "
       "twice.\n",
       formatBytes(*buffers.peakBytes), buffers.sequence[buffers.peakTime]);
   constexpr size_t kMaxListed = 20;

@@ -120,8 +120,8 @@ class LiveRangeReader {
   void readPeak(std::string_view line) {
     PeakValue value;
     takeValueName(line, value.instruction, value.index);
-    const std::optional<int64_t> bytes = numberAfter(line, ": ");
-    if (!bytes) return;
+    const std::optional<int64_t> bytes = take(line, ": ") ? takeNumber(line) : std::nullopt;
+    if (!bytes || !line.starts_with(" bytes")) return;
     value.bytes = *bytes;
     buffers_.peakBytes = saturatingAdd(*buffers_.peakBytes, *bytes);
     buffers_.peak.push_back(std::move(value));
@@ -213,8 +213,13 @@ Buffers readBuffers(const Compilation& compilation) {
   const auto report = compilation.readReport(kReport, reportFile);
   Buffers buffers =
       parseBuffers(assignment.value_or(""), liveRanges.value_or(""), report.value_or(""));
-  for (const auto* text : {&assignment, &liveRanges, &report})
-    if (!*text) buffers.problems.push_back(text->error().message);
+  for (const auto& [text, file] : {std::pair(&assignment, &assignmentFile),
+                                   {&liveRanges, &liveRangeFile},
+                                   {&report, &reportFile}})
+    if (!*text)
+      buffers.problems.push_back(text->error().message);
+    else if (!file->empty() && (*text)->empty())
+      buffers.problems.push_back(fmt::format("{} is empty", *file));
   buffers.assignmentFile = std::move(assignmentFile);
   buffers.liveRangeFile = std::move(liveRangeFile);
   buffers.reportFile = std::move(reportFile);

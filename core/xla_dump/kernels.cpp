@@ -78,6 +78,9 @@ class SequenceReader {
       else if (!label.empty() && kernels_.thunks.empty() && kernels_.problems.empty())
         kernels_.problems.push_back(fmt::format("line {} is not a thunk", lines.number()));
     }
+    if (kernels_.thunks.size() < annotations_.size())
+      kernels_.problems.push_back(fmt::format("it lists {} of the {} thunks that have metadata",
+                                              kernels_.thunks.size(), annotations_.size()));
     return std::move(kernels_);
   }
 
@@ -172,9 +175,9 @@ Kernels readKernels(const Compilation& compilation) {
     if (!*text) kernels.problems.push_back(text->error().message);
   if (sequence && !sequence->empty() && !sequence->ends_with('\n'))
     kernels.problems.push_back(fmt::format("{} is cut short", path));
-  if (!kernels.thunks.empty() && metadataPath.empty())
+  if (!kernels.thunks.empty() && metadata && metadata->empty())
     kernels.problems.emplace_back(
-        "there is no thunk_metadata.txt, which says what instruction each thunk runs");
+        "thunk_metadata.txt, which says what instruction each thunk runs, is missing or empty");
   kernels.file = std::move(path);
   return kernels;
 }

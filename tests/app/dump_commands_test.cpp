@@ -17,12 +17,12 @@ QString fixture(const char* name) {
 }
 
 // Stands in for a JAX program: it says what it was given, and dumps a module where it is told to.
-constexpr char kProgram[] = R"(
-printf '%s|' "$XLA_FLAGS" "$JAX_ENABLE_COMPILATION_CACHE" "$@"
-to=${XLA_FLAGS#*--xla_dump_to=\"}
-printf 'HloModule f\nENTRY e {\n x = f32[] parameter(0)\n}\n' >"${to%%\"*}/module_0000.f.before_optimizations.txt"
-exit "$1"
-)";
+constexpr char kProgram[] =
+    "printf '%s|' \"$XLA_FLAGS\" \"$JAX_ENABLE_COMPILATION_CACHE\" \"$@\"\n"
+    "to=${XLA_FLAGS#*--xla_dump_to=?}\n"
+    "printf 'HloModule f\\nENTRY e {\\n x = f32[] parameter(0)\\n}\\n' "
+    ">\"${to%%\\\"*}/module_0000.f.before_optimizations.txt\"\n"
+    "exit $1\n";
 
 }  // namespace
 

@@ -73,6 +73,8 @@ class ReportsTest : public QObject {
         "000: kKernel\t, kernel = add_1, launch dimensions = blocks: {4, 2, 1}, threads/block: "
         "{32, 1, 1}\n",
         "");
+    HLOSCOPE_VERIFY_CONTAINS(joined(xla::parseThunks("", "thunk_id: 1\n}\n").problems),
+                             "0 of the 1");
     QCOMPARE(older.thunks.at(0).kernel, "add_1");
     QCOMPARE(xla::toString(older.thunks.at(0).launch.value().grid), "4 × 2");
   }
