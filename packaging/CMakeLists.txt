@@ -3,8 +3,12 @@
 include(GNUInstallDirs)
 set(share ${CMAKE_INSTALL_DATADIR})
 
+# Where the loader finds LLVM anyway, a run path would only hide it from dpkg-shlibdeps.
+find_library(HLOSCOPE_SYSTEM_LLVM libLLVM.so.19.1 NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH)
+if(NOT HLOSCOPE_SYSTEM_LLVM)
+  set_target_properties(hloscope PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 # hloscope looks for its runner beside itself.
-set_target_properties(hloscope PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS hloscope hloscope-runner)
 
 set(manPage ${CMAKE_CURRENT_BINARY_DIR}/hloscope.1)
