@@ -153,6 +153,36 @@ class SceneTest : public QObject {
           0.01);
   }
 
+  void modulesWithUnrelatedIdsAndNamesGetMatchingPlaces() {
+    const auto branchOf = [](int id, const char* body) {
+      const ModulePtr module = parse(fmt::format("HloModule m\nENTRY main {{\n{}\n}}", body));
+      return Position{
+          std::make_shared<const Branch>(Branch{.id = id, .steps = {inputStep(module)}})};
+    };
+    const ComparisonPtr both = compare(branchOf(1, R"(x = f32[4] parameter(0)
+      a = f32[4] sine(x)
+      b = f32[4] tanh(x)
+      c = f32[4] log(x)
+      ROOT out = (f32[4], f32[4], f32[4]) tuple(a, b, c))"),
+                                       branchOf(2, R"(p = f32[4] parameter(0)
+      q = f32[4] log(p)
+      r = f32[4] tanh(p)
+      s = f32[4] sine(p)
+      t = f32[4] negate(q)
+      ROOT u = (f32[4], f32[4], f32[4]) tuple(s, r, t))"));
+    const LayoutServicePtr service = layoutService();
+    LayoutClient client(*service, {});
+    const std::vector<ScenePtr> scenes = buildScenes({both, Sides::Both}, client).value();
+    const NodeMatch match = matchNodes(scenes.at(0), *scenes.at(1));
+    QCOMPARE(scenes[1]
+                 ->nodes()
+                 .at(match.targets[scenes[0]->nodeOf(idOf(*both->before.module, "a"))])
+                 .title(),
+             "s");
+    const Steadiness sides = steadiness(*scenes[0], *scenes[1], *both);
+    QVERIFY(sides.pairs == 2 && sides.kept == 2);
+  }
+
   void shadesDifferInGreyAndKeepTheirTextLegible() {
     const auto luminance = [](const QColor& c) {
       const auto linear = [](double v) {

@@ -195,6 +195,8 @@ void GraphCanvas::follow(const GraphCanvas& leader) {
     camera_.offset = {
         keptInside(camera_.offset.x(), bounds.width() * zoom(), stage().left(), stage().width()),
         keptInside(camera_.offset.y(), bounds.height() * zoom(), stage().top(), stage().height())};
+  // Seen whole, the two start level.
+  if (!leader.steered_ && sharedZoom() >= zoom()) camera_.offset.ry() = leader.camera_.offset.y();
   steered_ = leader.steered_;
   moved(false);
 }

@@ -91,7 +91,7 @@ void paintNode(QPainter& painter, const SceneNode& node, const QRectF& box, doub
     drawBox(painter, box, fill, border, marked ? 2 : 0.8);
   paintLabel(painter, node, box, faint ? theme().panel : fill, faint, selectedIds);
   if (!node.tag.isEmpty())
-    drawTag(painter, box.topRight() + QPointF(4, -2), node.tag, theme().paper, theme().ink);
+    drawTag(painter, box.bottomRight() + QPointF(4, 4), node.tag, theme().paper, theme().ink);
   if (marked) drawBadge(painter, box.topLeft() + QPointF(1, 1), node.mark);
 }
 

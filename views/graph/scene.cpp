@@ -66,8 +66,11 @@ void Drawing::add(Drawing other, const QPointF& offset, int parent) {
 std::vector<QPointF> directSpline(const QRectF& from, const QRectF& to) {
   const QPointF start(from.center().x(), from.bottom());
   const QPointF end(to.center().x(), to.top());
-  const QPointF pull(0, std::clamp(std::abs(end.y() - start.y()) / 2, 20.0, 200.0));
-  return {start, start + pull, end - pull, end};
+  const double length = std::abs(end.y() - start.y());
+  const QPointF pull(0, std::clamp(length / 2, 20.0, 200.0));
+  // A long one swings out, or it would pass for an edge of each box in the chain below.
+  const QPointF swing(std::clamp(length / 2 - 40, 0.0, 300.0), 0);
+  return {start, start + pull + swing, end - pull + swing, end};
 }
 
 std::vector<QPointF> pointsAlong(const std::vector<QPointF>& spline) {

@@ -69,7 +69,7 @@ class EmphasisPainter {
       if (!node.box.intersects(area_)) continue;
       paintHalo(node.box, theme().match);
       if (node.openable && !node.open && zoom_ >= kTextZoom)
-        drawTag(painter_, node.box.bottomRight() + QPointF(4, 2), numberText(count) + " found",
+        drawTag(painter_, node.box.topRight() + QPointF(4, -4), numberText(count) + " found",
                 theme().match, lightTheme().ink);
     }
     for (const int node : emphasis_.selected)
