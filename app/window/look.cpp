@@ -146,6 +146,9 @@ void chooseTheme(ThemeChoice choice) {
   restyle();
 }
 
+StylingPause::StylingPause() { qApp->setStyleSheet({}); }
+StylingPause::~StylingPause() { restyle(); }
+
 ThemeChoice chosenTheme() { return chosen; }
 
 void setSystemDark(bool dark) {

@@ -17,4 +17,14 @@ void chooseTheme(ThemeChoice choice);
 ThemeChoice chosenTheme();
 void setSystemDark(bool dark);  // what ThemeChoice::System follows
 
+// Under a style sheet, a widget is styled again whenever it or an ancestor gets a new parent, which
+// took a quarter of the start. While this lives there is none; all are styled once when it ends.
+class StylingPause {
+ public:
+  StylingPause();
+  StylingPause(const StylingPause&) = delete;
+  StylingPause& operator=(const StylingPause&) = delete;
+  ~StylingPause();
+};
+
 }  // namespace hloscope

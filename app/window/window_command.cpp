@@ -123,6 +123,8 @@ int showWindows(const WindowArguments& arguments) {
   int status = kExitDone;
   std::vector<std::unique_ptr<MainWindow>> windows;
   for (const std::string& path : pathsToOpen(arguments)) {
+    std::optional<StylingPause> pause;
+    if (windows.empty()) pause.emplace();
     MainWindow& window = *windows.emplace_back(
         std::make_unique<MainWindow>(QApplication::applicationFilePath(), settings));
     reportProblems(window, path, status);
@@ -131,6 +133,7 @@ int showWindows(const WindowArguments& arguments) {
       window.session().open(QString::fromStdString(path), startingPoint(arguments));
       window.profiles().import(QString::fromStdString(arguments.profile));
     }
+    pause.reset();
     if (screenshot) window.resize(kScreenshotSize);
     if (!arguments.size.empty()) window.resize(*sizeIn(arguments.size));
     // Or the last would hide all the others.

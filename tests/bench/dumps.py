@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,7 +26,7 @@ HERE = Path(__file__).resolve().parent
 HLOSCOPE = Path(os.environ.get("HLOSCOPE", ROOT / "build/bin/hloscope"))
 CACHE = ROOT / "build/bench-dumps"
 ORACLE = ROOT.parent / "shared/tools/xla_oracle.py"
-RUNS = 5
+RUNS = 3
 MOST_LIST_SHARE = 0.1
 MOST_MB = 500
 MOST_GROWTH = 15
@@ -55,7 +56,6 @@ class Cost:
     seconds: float
     cpu_seconds: float
     mb: float = 0
-    list_seconds: float = 0  # until the window's step list is painted
 
 
 def make_dump(name: str, target: str) -> Path:
@@ -79,32 +79,37 @@ def make_dump(name: str, target: str) -> Path:
     return partial.rename(dump)
 
 
-def run_once(arguments: list[str | Path]) -> Cost:
+def run_once(arguments: Sequence[str | Path], until: bytes | None) -> Cost:
+    """The whole process, or from its start until it traces an event."""
     environment = dict(os.environ, HLOSCOPE_TRACE="1")
     start = time.perf_counter()
     with subprocess.Popen(
         [HLOSCOPE, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment
     ) as process:
         assert process.stderr is not None
-        # The clock is ours, so that starting the process counts.
-        lines = [(line, time.perf_counter() - start) for line in process.stderr]
+        said = b""
+        for line in process.stderr:
+            said += line
+            if until and until in line:
+                seconds = time.perf_counter() - start
+                main_thread = Path(f"/proc/{process.pid}/schedstat").read_text()
+                process.kill()
+                return Cost(seconds, int(main_thread.split()[0]) / 1e9)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     seconds = time.perf_counter() - start
-    if process.returncode != 0:
-        sys.exit(f"hloscope {arguments} ended with status {process.returncode}: {lines}")
-    listed = min((at for line, at in lines if b"trace: step-list" in line), default=float("inf"))
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, listed)
+    if process.returncode != 0 or until:
+        sys.exit(f"hloscope {arguments} ended with status {process.returncode}: {said.decode()}")
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
-def run(*arguments: str | Path) -> Cost:
+def run(*arguments: str | Path, until: bytes | None = None) -> Cost:
     """The least time and the most memory of several runs."""
-    runs = [run_once(list(arguments)) for _ in range(RUNS)]
+    runs = [run_once(arguments, until) for _ in range(RUNS)]
     return Cost(
         min(each.seconds for each in runs),
         min(each.cpu_seconds for each in runs),
         max(each.mb for each in runs),
-        min(each.list_seconds for each in runs),
     )
 
 
@@ -115,12 +120,13 @@ def measure(dump: Path) -> dict[str, Cost]:
     peer = subprocess.check_output([sys.executable, "-c", PEER, *snapshots])
     thunks = json.loads(subprocess.check_output([HLOSCOPE, "kernels", dump, "--json"]))["thunks"]
     with tempfile.TemporaryDirectory() as folder:
+        window = (str(dump), "--screenshot", f"{folder}/window.png")
         costs = {
             "XLA's parser": Cost(*map(float, peer.split())),
             "explain": run("explain", dump, thunks[len(thunks) // 2]["instruction"]),
-            "window, last step": run(dump, "--step", "last", "--screenshot", f"{folder}/w.png"),
+            "window, step list": run(*window, until=b"trace: step-list"),
+            "window, last step": run(*window, "--step", "last"),
         }
-    costs["window, step list"] = Cost(costs["window, last step"].list_seconds, 0)
     print(f"{'':<20}{'ms':>8}{'(CPU)':>8}{'MB':>6}")
     for name, cost in costs.items():
         figures = (1e3 * cost.seconds, 1e3 * cost.cpu_seconds, cost.mb)

@@ -199,6 +199,11 @@ void TimelineView::fold() {
   int64_t idle = 0;
   const size_t known = listed_.size();
   listed_.resize(model_.stepCount());
+  // First, since each would lay out the whole tree again once a row has been hidden or shown.
+  for (size_t step = known; step < listed_.size(); ++step)
+    if (const QModelIndex index = model_.indexOfStep(step);
+        index.row() == 0 && index.parent().isValid())
+      tree_->setFirstColumnSpanned(index.parent().row(), {}, true);
   for (size_t step = 0; step < listed_.size(); ++step) {
     idle += step < model_.rows().size() && !model_.isEventful(step) ? 1 : 0;
     if (step < known && listed_[step] == isListed(step)) continue;
@@ -209,7 +214,6 @@ void TimelineView::fold() {
     const auto first = listed_.begin() + static_cast<int64_t>(step) - index.row();
     const auto last = first + model_.rowCount(group);
     tree_->setRowHidden(group.row(), {}, std::find(first, last, true) == last);
-    tree_->setFirstColumnSpanned(group.row(), {}, true);
     tree_->expand(group);
   }
   idleBox_->setText("Show " + counted(idle, "more step") + " that changed nothing");
