@@ -12,6 +12,7 @@
 #include "views/schedule/schedule_view.h"
 #include "views/source/source_view.h"
 #include "views/text/dump_file_view.h"
+#include "views/text/listing_sheet.h"
 #include "views/text/text_editor.h"
 #include "views/xla/xla_view.h"
 
@@ -82,7 +83,10 @@ Workspace::Workspace(views::Selection& selection, views::LayoutServicePtr layout
   addPane("Compare", compare_,
           [](const Comparison& each) { return each.span == views::Span::Branches; });
   addPage({"Editor", editor_});
-  addPage({"File", dumpFile_});
+  addPage({"File", dumpFile_, {}, [this]() -> std::vector<views::SheetPtr> {
+             if (!dumpFile_->listing()) return {};
+             return {std::make_shared<views::ListingSheet>(std::vector{dumpFile_->listing()})};
+           }});
   setTabVisible(indexOf(dumpFile_), false);
   pages_[Text].overlaid = true;  // HLO's lines are too long for half the width
 
@@ -123,7 +127,8 @@ void Workspace::setComparison(views::ComparisonPtr comparison, views::SourceText
     graph_->setRun(nullptr);
     source_->setComparison(comparison_);
     for (Page& page : pages_) page.stale = true;
-  } else if (old->branch().explainer != comparison_->branch().explainer) {
+  } else if (old->branch().explainer != comparison_->branch().explainer ||
+             old->before.branch->explainer != comparison_->before.branch->explainer) {
     for (int tab = Layouts; tab < count(); ++tab) pages_[tab].stale |= tab != Schedule;
   }
   graph_->setComparison(comparison_, graphSides());

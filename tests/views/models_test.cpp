@@ -87,7 +87,7 @@ class ModelsTest : public QObject {
     KernelModel model;
     const QAbstractItemModelTester tester(&model);
     const auto step = compared(stepFrom(diamond(), fuseNegate));
-    model.setReport({step, nullptr});
+    model.setReport(KernelReport(step, nullptr));
     QCOMPARE(model.rowCount(), 3);
     QVERIFY(!model.report()->has(KernelReport::Median));
     QVERIFY(model.report()->headline().contains("estimates only"));
@@ -106,7 +106,7 @@ class ModelsTest : public QObject {
                     {.name = "inlined", .instruction = "inlined", .measured = Measured{20}}}});
     KernelModel model;
     const QAbstractItemModelTester tester(&model);
-    model.setReport({asGiven(diamond()), run});
+    model.setReport(KernelReport(asGiven(diamond()), run));
     QVERIFY(model.report()->provenance().contains("Measured on Some CPU: our code"));
     QCOMPARE(cell(model, 0, KernelReport::Median), "1.50 ms");
     model.sort(KernelReport::Median, Qt::AscendingOrder);

@@ -92,6 +92,15 @@ struct FusionSheet::Row {
             sources.top() + static_cast<double>(line) * (kSourceHeight + kSourceGap),
             std::round(pitch) - kSourceGap, kSourceHeight};
   }
+  // If not all fit, those that account for the traffic come first.
+  std::vector<KernelSource> shownSources() const {
+    std::vector<KernelSource> all = change.sources;
+    if (all.size() > kMaxSources)
+      std::ranges::stable_sort(all, std::greater(), [](const KernelSource& each) {
+        return each.duplicated ? 0 : each.bytes;
+      });
+    return all;
+  }
   bool isOverflow(size_t index) const {
     return index + 1 == kMaxSources && change.sources.size() > kMaxSources;
   }
@@ -172,7 +181,7 @@ void FusionSheet::paintTitles(QPainter& painter, const Row& row) const {
 
 void FusionSheet::paintSources(QPainter& painter, const Row& row, const Exposure& exposure) const {
   const Module& module = *comparison_->before.module;
-  const std::vector<KernelSource>& sources = row.change.sources;
+  const std::vector<KernelSource> sources = row.shownSources();
   for (size_t index = 0; index < sourceBoxes(row.change); ++index) {
     const QRectF box = row.source(index);
     const bool single = !sources.empty() && !row.isOverflow(index);
@@ -244,7 +253,7 @@ std::vector<InstrId> FusionSheet::instructionsAt(const QPointF& point, double wi
   const size_t index = indexAt(point.y());
   if (index >= changes().size() || point.y() < tops_.front()) return {};
   const Row row = rowOf(index, width);
-  const std::vector<KernelSource>& sources = row.change.sources;
+  const std::vector<KernelSource> sources = row.shownSources();
   for (size_t box = 0; box < std::min(sources.size(), kMaxSources); ++box) {
     if (!row.source(box).contains(point)) continue;
     std::vector<InstrId> ids;

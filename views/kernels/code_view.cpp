@@ -19,6 +19,7 @@ CodeView::CodeView(Selection& selection, const QString& program)
       code_(new TextPane) {
   setAccessibleName("The kernel's code");
   hlo_->setAccessibleName("The kernel's HLO");
+  hlo_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
   code_->setAccessibleName("Generated code");
   auto* halves = new QSplitter;
   halves->setChildrenCollapsible(false);

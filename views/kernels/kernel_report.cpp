@@ -13,6 +13,7 @@ namespace {
 QString percentText(double share) { return QString::number(100 * share, 'f', 0) + "%"; }
 
 QString rateText(double bytesPerSecond) {
+  if (bytesPerSecond < 1e9) return QString::number(bytesPerSecond / 1e6, 'f', 0) + " MB/s";
   return QString::number(bytesPerSecond / 1e9, 'f', bytesPerSecond < 1e11 ? 1 : 0) + " GB/s";
 }
 

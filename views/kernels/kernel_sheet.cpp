@@ -19,10 +19,12 @@ constexpr std::array<double, Column::kColumnCount> kWidths{190, 105, 110, 80, 50
 }  // namespace
 
 void drawTimeBar(QPainter& painter, const QRectF& cell, double share, bool measured) {
-  const double room = cell.width() - kNumberWidth - 10;
-  if (room < 8) return;
-  const QRectF bar(cell.left() + 10.5, std::floor(cell.center().y()) - 4.5,
-                   std::max(std::round(room * share), 1.0), 9);
+  const bool beside = cell.width() > kNumberWidth + 50;
+  const double length =
+      std::max(std::round((cell.width() - (beside ? kNumberWidth + 10 : 18)) * share), 1.0);
+  const QRectF bar =
+      beside ? QRectF(cell.left() + 10.5, std::floor(cell.center().y()) - 4.5, length, 9)
+             : QRectF(cell.right() - 8.5 - length, cell.bottom() - 3.5, length, 2);
   painter.save();
   painter.setPen(QPen(measured ? theme().accent : theme().faint, 1));
   painter.setBrush(measured ? theme().accent : theme().panel);

@@ -24,7 +24,8 @@ class KernelSheet : public Sheet {
 
 void drawKernelHeading(QPainter& painter, double width, const QString& title,
                        const QStringList& notes);
-// The bar in a cell, left of its number. An estimate's is hollow, so it never looks measured.
+// The bar in a cell, left of its number or under it. An estimate's is hollow, so it never looks
+// measured.
 void drawTimeBar(QPainter& painter, const QRectF& cell, double share, bool measured);
 
 }  // namespace hloscope::views

@@ -19,11 +19,12 @@
 #include "views/kernels/code_view.h"
 #include "views/kernels/kernel_sheet.h"
 #include "views/kernels/roofline_sheet.h"
+#include "views/text/listing_sheet.h"
 
 namespace hloscope::views {
 namespace {
 
-constexpr int kMaxColumnWidth = 200, kProgressSteps = 1000;
+constexpr int kMaxColumnWidth = 280, kLeastNamesWidth = 130, kProgressSteps = 1000;
 
 class BarDelegate : public QStyledItemDelegate {
  public:
@@ -80,6 +81,7 @@ QWidget* KernelView::buildTable() {
   notes_->setForegroundRole(QPalette::PlaceholderText);
   notes_->setContentsMargins(10, 0, 10, 10);
   notes_->setWordWrap(true);
+  table_->setTextElideMode(Qt::ElideMiddle);  // names often differ only at the end
   table_->setItemDelegate(new BarDelegate(this));
   table_->viewport()->installEventFilter(this);
   // The model puts the arrow in the title, where it cannot cover any text.
@@ -158,8 +160,13 @@ void KernelView::setComparison(ComparisonPtr comparison, DiffStyle style) {
 
 std::vector<SheetPtr> KernelView::sheets() const {
   if (model_.report() == nullptr) return {};
-  if (page() != Page::Table && chart_->sheet()) return {chart_->sheet()};
-  return {std::make_shared<KernelSheet>(*model_.report())};
+  std::vector<SheetPtr> all{page() != Page::Table && chart_->sheet()
+                                ? chart_->sheet()
+                                : std::make_shared<KernelSheet>(*model_.report())};
+  if (codeAction_->isChecked() && code_->code().listing())
+    all.push_back(std::make_shared<ListingSheet>(
+        std::vector{code_->hlo().listing(), code_->code().listing()}));
+  return all;
 }
 
 void KernelView::setProgress(std::optional<double> done) {
@@ -199,17 +206,22 @@ void KernelView::fitColumns() {
     table_->resizeColumnToContents(index);
     table_->setColumnWidth(index, std::min(table_->columnWidth(index), kMaxColumnWidth));
   }
+  namesWidth_ = table_->columnWidth(KernelReport::Name);
   widenBars();
 }
 
-// The bars get the width that is left, but never squeeze their numbers.
+// The bars get the width that is left. If there is none, the names give up some of theirs.
 void KernelView::widenBars() {
   if (model_.report() == nullptr) return;
   const int bars = model_.report()->leading();
   const QHeaderView& header = *table_->horizontalHeader();
-  const int others = header.length() - header.sectionSize(bars);
-  const int room = table_->width() - table_->verticalScrollBar()->sizeHint().width();
-  table_->setColumnWidth(bars, std::max(header.sectionSizeHint(bars), room - others));
+  const int others =
+      header.length() - header.sectionSize(bars) - header.sectionSize(KernelReport::Name);
+  const int room = table_->width() - table_->verticalScrollBar()->sizeHint().width() - others;
+  const int least = header.sectionSizeHint(bars);
+  const int names = std::min(namesWidth_, std::max(room - least, kLeastNamesWidth));
+  table_->setColumnWidth(KernelReport::Name, names);
+  table_->setColumnWidth(bars, std::max(least, room - names));
 }
 
 bool KernelView::eventFilter(QObject* watched, QEvent* event) {

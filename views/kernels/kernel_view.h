@@ -74,6 +74,7 @@ class KernelView : public Pane {
   CodeView* code_;
   QList<QAction*> pageActions_;
   QAction* codeAction_ = nullptr;
+  int namesWidth_ = 0;      // that would show them whole
   bool following_ = false;  // the selection, so the table's own change is not to be passed on
 };
 

@@ -28,8 +28,9 @@ void SourceFinder::lookAround(const QString& inputPath) {
   if (inputPath.isEmpty() || inputPath == "-" || inputPath.startsWith(":/")) return;
   const QString input = QFileInfo(inputPath).absoluteFilePath();
   for (const QString& folder : {input + "/../..", input + "/..", input}) {
-    folders_.removeAll(QDir::cleanPath(folder));
-    folders_.prepend(QDir::cleanPath(folder));
+    const QString clean = QDir::cleanPath(folder);
+    folders_.removeAll(clean);
+    if (QFileInfo(clean).isDir()) folders_.prepend(clean);
   }
 }
 

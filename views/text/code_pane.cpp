@@ -109,7 +109,8 @@ void CodePane::paintMargins() {
   forEachVisibleLine([&](QTextBlock& /*block*/, const ListingLine& line, const QRectF& box) {
     const QRectF cell(0, box.top() + margins.top(), margins.left(), box.height());
     painter.fillRect(cell, backgroundFor(line));
-    drawGutter(painter, cell, line);
+    drawGutter(painter, {cell.topLeft(), QSizeF(cell.width(), QFontMetricsF(font()).height())},
+               line);
   });
   if (caption_.isEmpty()) return;
   const QRectF caption(0, 0, width(), kCaptionHeight);

@@ -160,7 +160,7 @@ class OpeningTest : public QObject {
         QVERIFY(app.press(key));
       QVERIFY(app.press(Qt::Key_R, Qt::ControlModifier));
       QCOMPARE(app->workspace().currentIndex(), Workspace::Graph);
-      QCOMPARE(app->runs().runner().state(), KernelRunner::State::Idle);
+      QVERIFY(!app->runs().busy() && app->runs().runner().failures().empty());
 
       const views::Inspector& inspector = *app->findChild<views::Inspector*>();
       QVERIFY(!inspector.toPlainText().contains("Peak"));

@@ -74,7 +74,8 @@ class WindowTest : public QObject {
     QCOMPARE(app->selection().primary(), merge.kernel);
 
     QVERIFY(app.press(Qt::Key_R, Qt::ControlModifier));
-    QVERIFY2(app->runs().timingsInView(), qPrintable(app->runs().runner().message()));
+    QVERIFY2(app->runs().timingsInView(),
+             qPrintable(app->workspace().kernels().notice().message()));
     QCOMPARE(app.comparison().index, app->session().steps().size() - 1);
     const views::KernelModel& table = app->workspace().kernels().model();
     QVERIFY(app->workspace().kernels().isVisible() && table.report()->measured());
@@ -137,7 +138,7 @@ class WindowTest : public QObject {
     QVERIFY(app.open(kTourPath) && app.stepTo("slice-sinking"));
     QVERIFY(!app.comparison().diff.empty());
 
-    QVERIFY(app.stepTo("layout-assignment"));
+    QVERIFY(app.stepTo("layout-assignment") && app.press(Qt::Key_4));
     const std::vector<LayoutChange>& layouts =
         dynamic_cast<const views::LayoutSheet&>(*app->workspace().layouts().sheet()).changes();
     const Step& step = *app.comparison().step;
@@ -195,7 +196,7 @@ class WindowTest : public QObject {
     QVERIFY(app.open(workloadPath("softmax", "small")));
     QVERIFY(app.press(Qt::Key_R, Qt::ControlModifier | Qt::ShiftModifier));
     const views::KernelModel& table = app->workspace().kernels().model();
-    QVERIFY2(table.report()->measured(), qPrintable(app->runs().runner().message()));
+    QVERIFY2(table.report()->measured(), qPrintable(app->workspace().kernels().notice().message()));
     QVERIFY(table.report()->headline().startsWith("Step 0"));
     QVERIFY(app.stepTo("scheduling"));
     QVERIFY(!table.report()->measured());
