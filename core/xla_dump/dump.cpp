@@ -28,15 +28,22 @@ using Groups = std::map<std::string, Group, std::less<>>;  // by stem
 std::string_view folderOf(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 std::string_view nameOf(std::string_view path) { return path.substr(folderOf(path).size()); }
 
-Group* withLongestStem(Groups& groups, std::string_view path) {
+// --xla_dump_include_timestamp puts the time in front of most of a module's files, but not all.
+std::string_view plainNameOf(std::string_view stem) {
+  return nameOf(stem).substr(nameOf(stem).find("module_"));
+}
+
+using Owners = std::map<std::string, Group*, std::less<>>;  // by stem, with and without the time
+
+Group* withLongestStem(const Owners& groups, std::string_view path) {
   for (size_t end = path.find_last_of("./"); end != path.npos && end > 0;
        end = path.find_last_of("./", end - 1))
     if (const auto found = groups.find(path.substr(0, end)); found != groups.end())
-      return &found->second;
+      return found->second;
   return nullptr;
 }
 
-Group* ownerOf(Groups& groups, std::string_view path) {
+Group* ownerOf(const Owners& groups, std::string_view path) {
   if (Group* group = withLongestStem(groups, path)) return group;
   const std::string_view folder = folderOf(path), name = nameOf(path);
   // The fusion visualiser puts the computation's name first.
@@ -48,7 +55,7 @@ Group* ownerOf(Groups& groups, std::string_view path) {
   // module_0001.metadata.textproto has the number alone.
   if (!takeEnding(path, "metadata.textproto")) return nullptr;
   const auto found = groups.lower_bound(path);
-  return found != groups.end() && found->first.starts_with(path) ? &found->second : nullptr;
+  return found != groups.end() && found->first.starts_with(path) ? found->second : nullptr;
 }
 
 Groups sortFiles(const Storage& storage, Dump& dump) {
@@ -63,8 +70,11 @@ Groups sortFiles(const Storage& storage, Dump& dump) {
       others.push_back(&file);
     }
   }
+  Owners owners;
+  for (auto& [stem, group] : groups)
+    owners[stem] = owners[fmt::format("{}{}", folderOf(stem), plainNameOf(stem))] = &group;
   for (const File* file : others) {
-    Group* owner = ownerOf(groups, file->path);
+    Group* owner = ownerOf(owners, file->path);
     if (owner != nullptr) owner->compilation.files.push_back(*file);
     if (!isProfileName(file->path) && (owner == nullptr || !isKnownReport(file->path)))
       dump.unknown.push_back(file->path);
@@ -78,12 +88,12 @@ void relate(std::vector<Compilation>& modules, Dump& dump) {
   std::map<std::pair<std::string_view, int64_t>, std::vector<std::string_view>> numbers;
   std::map<std::pair<std::string_view, std::string_view>, int> names;
   for (const Compilation& each : modules) {
-    ++ids[nameOf(each.stem)];
+    ++ids[plainNameOf(each.stem)];
     ++names[{folderOf(each.stem), each.name}];
     numbers[{folderOf(each.stem), each.number}].push_back(nameOf(each.stem));
   }
   for (Compilation& each : modules) {
-    each.id = ids[nameOf(each.stem)] > 1 ? each.stem : nameOf(each.stem);
+    each.id = ids[plainNameOf(each.stem)] > 1 ? each.stem : plainNameOf(each.stem);
     each.hasNamesakes = names[{folderOf(each.stem), each.name}] > 1;
   }
   const auto clash =
@@ -121,7 +131,7 @@ int64_t sizeOf(const CompilationPtr& compilation) {
 }
 
 bool isCalled(const Compilation& compilation, std::string_view choice) {
-  return choice == compilation.name || choice == nameOf(compilation.stem) ||
+  return choice == compilation.name || choice == plainNameOf(compilation.stem) ||
          choice == fmt::format("module_{:04}", compilation.number) ||
          choice == fmt::format("{:04}", compilation.number);
 }

@@ -107,6 +107,8 @@ bool isKnownReport(std::string_view path) {
                                                   ".metadata.textproto",
                                                   "/compile_options.textproto",
                                                   "/topology.textproto",
+                                                  "/compile_options.pb",
+                                                  "/topology.pb",
                                                   ".mlir",
                                                   ".ll",
                                                   ".ptx",

@@ -125,8 +125,12 @@ Status SnapshotWalk::read(const Snapshot& snapshot, Reading& reading) {
   std::string bytes = HLO_TRY(readBytes(compilation_, snapshot));
   if (module_ && bytes == bytes_) return {};
   Loaded loaded;
-  module_ = HLO_TRY(parseSnapshot(compilation_, snapshot, bytes, loaded));
+  ModulePtr module = HLO_TRY(parseSnapshot(compilation_, snapshot, bytes, loaded));
   bytes_ = std::move(bytes);
+  // A proto holds more than its module: ids, and in the end the buffer assignment.
+  if (!snapshot.text && loaded.text == protoText_) return {};
+  protoText_ = snapshot.text ? "" : std::move(loaded.text);
+  module_ = std::move(module);
   reading.changed = true;
   reading.warnings = std::move(loaded.diagnostics);
   return {};

@@ -40,6 +40,7 @@ class SnapshotWalk {
   ModulePtr start_, module_;
   std::vector<Diagnostic> startWarnings_;
   std::string bytes_;                // of `module_`
+  std::string protoText_;            // the same as text, if those are a proto
   std::optional<size_t> firstLost_;  // of the snapshots since `module_` that could not be read
 };
 

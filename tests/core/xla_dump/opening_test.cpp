@@ -219,6 +219,25 @@ class DumpOpeningTest : public QObject {
                              "compilation cache");
   }
 
+  void aTimeInFrontIsNoPartOfTheId() {
+    const ScratchDump dump;
+    dump.add("1700000000.module_0001.jit_f.cpu_after_optimizations.txt", chainOf(1, true));
+    dump.addOwn("debug_options", "a: 1\n");
+    const xla::Dump opened = dump.open();
+    QCOMPARE(opened.modules.at(0)->id + joined(opened.unknown), "module_0001.jit_f");
+    QCOMPARE(xla::readOptions(*opened.modules[0]).value().size(), 1U);
+  }
+
+  void protosAloneChangeWhereTheTextsDo() {
+    const xla::CompilationPtr both = fixtureModule("gpu_norm");
+    xla::Compilation protos = *both;
+    protos.input->text.reset();
+    for (xla::Snapshot& snapshot : protos.snapshots) snapshot.text.reset();
+    xla::SnapshotWalk want(*both), got(protos);
+    while (const std::optional<xla::Reading> reading = want.next())
+      QCOMPARE(got.next().value().changed, reading->changed);
+  }
+
   void modulesAreToldApart() {
     const xla::Dump dump = xla::openDump(sourcePath("tests/dumps/cpu_convnet.tar.xz")).value();
     QCOMPARE(dump.modules.size(), 5U);
