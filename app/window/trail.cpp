@@ -1,6 +1,7 @@
 #include "app/window/trail.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/timeline/counterpart.h"
 #include "core/timeline/lineage.h"
@@ -10,8 +11,9 @@ namespace hloscope {
 namespace {
 
 constexpr size_t kMaxStops = 200;
-// Following each costs a sweep over the lineage, on the window's thread.
-constexpr size_t kMaxPins = 32;
+// Following each costs a sweep over the lineage, on the window's thread. The rest of a large
+// selection stays selected only while it keeps its ids.
+constexpr size_t kMaxFollowed = 32;
 
 bool isSameTimeline(const views::Branch& a, const views::Branch& b) {
   return a.id == b.id && a.steps.front()->module == b.steps.front()->module;
@@ -61,7 +63,6 @@ void Trail::pin(const QObject* source) {
   if (source == this || !comparison) return;
   pins_.clear();
   for (const InstrId id : selection_.ids()) {
-    if (pins_.size() == kMaxPins) break;
     const views::Position &after = comparison->after, &before = comparison->before;
     if (after.step().module->contains(id))
       pins_.push_back({after, id});
@@ -95,9 +96,15 @@ InstrId Trail::locate(const Pin& pin) const {
 
 void Trail::selectPinned() {
   std::vector<InstrId> ids;
-  for (const Pin& pin : pins_)
-    if (const InstrId id = locate(pin); id != InstrId::None && std::ranges::count(ids, id) == 0)
-      ids.push_back(id);
+  std::set<InstrId> seen{InstrId::None};
+  const views::Position& here = session_.comparison()->after;
+  for (size_t index = 0; index < pins_.size(); ++index) {
+    const Pin& pin = pins_[index];
+    const bool kept =
+        isSameTimeline(*pin.position.branch, *here.branch) && here.step().module->contains(pin.id);
+    const InstrId id = index < kMaxFollowed ? locate(pin) : kept ? pin.id : InstrId::None;
+    if (seen.insert(id).second) ids.push_back(id);
+  }
   if (ids != selection_.ids() || !selection_.evidence().empty())
     selection_.select(std::move(ids), this);
 }

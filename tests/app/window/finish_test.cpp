@@ -10,7 +10,7 @@
 #include <QLabel>
 #include <QListWidget>
 #include <QMenuBar>
-#include <QScrollArea>
+#include <QTabBar>
 #include <QToolButton>
 
 #include "app/window/system_theme.h"
@@ -263,6 +263,18 @@ class FinishTest : public QObject {
                         .arg(widget->metaObject()->className(),
                              widget->parentWidget()->metaObject()->className());
     QVERIFY2(nameless.empty(), qPrintable(nameless.join("; ")));
+  }
+
+  void aNarrowWindowKeepsItsTabsWhole() {
+    Driver app;
+    QVERIFY(app.open(kTourPath) && app.stepTo("priority-fusion"));
+    const auto& menu = app.named<QToolButton>("Sides");
+    app->resize(1900, 800);
+    QTRY_VERIFY(!menu.isVisible());
+    app->resize(1280, 720);
+    QTRY_VERIFY(menu.isVisible());
+    const QTabBar& tabs = *app->workspace().tabBar();
+    QTRY_VERIFY(tabs.width() >= tabs.sizeHint().width());
   }
 
   void f6VisitsEveryPane() {

@@ -14,7 +14,7 @@
 namespace hloscope::test {
 namespace {
 
-constexpr int kUsualActions = 300;
+constexpr int kUsualActions = 300, kActionsInARow = 100;
 
 constexpr const char* kFragment = "%k = f32[4] fusion(%a, f32[4] %b), kind=kLoop, calls=%missing\n";
 
@@ -219,21 +219,32 @@ class Monkey {
 class MonkeyTest : public QObject {
   Q_OBJECT
 
+  std::optional<Monkey> monkey_;
+
  private Q_SLOTS:
-  void initTestCase() { QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
+  void initTestCase() {
+    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    monkey_.emplace(numberIn("HLOSCOPE_SEED", 1));
+  }
+
   void cleanupTestCase() {
+    monkey_.reset();
     chooseTheme(ThemeChoice::System);
     QVERIFY(views::waitForBackgroundWork(std::chrono::minutes(2)));
   }
 
-  void randomUseDuringBackgroundWorkLeavesAConsistentWindow() {
-    Monkey monkey(numberIn("HLOSCOPE_SEED", 1));
-    const int count = numberIn("HLOSCOPE_ACTIONS", kUsualActions);
-    for (int action = 1; action <= count; ++action) {
-      monkey.act();
-      if (action % 100 == 0 || action == count)
-        QVERIFY2(monkey.isConsistent(), qPrintable(QString("after action %1").arg(action)));
-    }
+  // One long run, cut into rows because QtTest gives each only five minutes.
+  void randomUseLeavesAConsistentWindow_data() {
+    QTest::addColumn<int>("count");
+    const int all = numberIn("HLOSCOPE_ACTIONS", kUsualActions);
+    for (int done = 0; done < all; done += kActionsInARow)
+      QTest::addRow("from %d", done) << std::min(all - done, kActionsInARow);
+  }
+
+  void randomUseLeavesAConsistentWindow() {
+    QFETCH(const int, count);
+    for (int action = 0; action < count; ++action) monkey_->act();
+    QVERIFY(monkey_->isConsistent());
   }
 };
 

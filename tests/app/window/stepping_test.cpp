@@ -111,6 +111,16 @@ class SteppingTest : public QObject {
     }
   }
 
+  void aLargeSelectionHolds() {
+    Driver app;
+    QVERIFY(app.open(workloadPath("gpt2_block", "small")));
+    const std::vector<InstrId> all = app.comparison().after.module->entry().instructions;
+    app->selection().select(all);
+    QVERIFY(all.size() > 100 && app.press(Qt::Key_J) && app->selection().ids().size() > 100);
+    QVERIFY(app.press(Qt::Key_K));
+    QCOMPARE(app->selection().ids(), all);
+  }
+
   void backAndForwardRetraceStepsAndSelections() {
     Driver app;
     QVERIFY(app.open(kTourPath) && !app.choose("Back") && app.select({"votes"}));
