@@ -1,6 +1,7 @@
 #include "core/xla_dump/compare.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/timeline/matching.h"
@@ -46,11 +47,23 @@ void compareOptions(const Compilation& before, const Compilation& after, Compila
     if (change.before != change.after) diff.options.push_back({name, change.before, change.after});
 }
 
+// A product is a launch whether it goes to Triton or to cuBLAS. Loops and wrappers are none.
+int64_t countLaunches(const std::vector<Thunk>& thunks) {
+  constexpr std::array kNoLaunch{"Copy", "Memset", "Memzero", "Wait", "Done", "Sequential"};
+  int64_t launches = 0;
+  for (size_t at = 0; at < thunks.size(); ++at)
+    launches += (at + 1 == thunks.size() || thunks[at + 1].depth <= thunks[at].depth) &&
+                std::ranges::none_of(kNoLaunch, [&](const char* word) {
+                  return thunks[at].kind.find(word) != std::string::npos;
+                });
+  return launches;
+}
+
 Totals totalsOf(const Compilation* compilation) {
   if (compilation == nullptr) return {};
   Totals totals{.allocatedBytes = readBuffers(*compilation).allocatedBytes};
   if (const Kernels kernels = readKernels(*compilation); !kernels.file.empty()) {
-    totals.launches = kernels.launches();
+    totals.launches = countLaunches(kernels.thunks);
     totals.copies = std::ranges::count(kernels.thunks, "kCopy", &Thunk::kind);
   }
   return totals;

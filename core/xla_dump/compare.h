@@ -55,7 +55,8 @@ struct OptionChange {
 
 // What XLA itself reports of one compilation. A dump may lack any of it.
 struct Totals {
-  std::optional<int64_t> launches, copies;  // among its thunks; a loop's body counts once
+  // Among its thunks. Library calls are launches, and a loop's body counts once.
+  std::optional<int64_t> launches, copies;
   std::optional<int64_t> allocatedBytes;
 };
 

@@ -15,6 +15,9 @@ const Rule kCopyFor{"inferred.layout", Rule::Trace,
                     "The instruction that most likely asked for a layout.",
                     "{0} re-orders {operand} from {from} to {layout}, most likely for {1}, {who}. "
                     "This is inferred: XLA logs no cause."};
+const Rule kCopyBack{kCopyFor,
+                     "{0} re-orders {operand} from {from} to {layout}. Most likely {from} comes "
+                     "from {1}, {who}. This is inferred: XLA logs no cause."};
 const Rule kRelaidFor{kCopyFor,
                       "{0} goes from {from} to {layout}, most likely for {1}, {who}. This is "
                       "inferred: XLA logs no cause."};
@@ -72,25 +75,14 @@ class LayoutDetective {
 
   std::optional<Decision> explain(const Instruction& is, const Shape& from) const {
     const bool isCopy = !step_.before->contains(is.id);
-    std::vector<InstrId> chain{is.id};
-    InstrId next = towards_[indexOf(is.id)];
-    if (isCopy) {
-      const std::vector<InstrId>& users = users_[indexOf(is.id)];
-      const auto demanding =
-          std::ranges::find_if(users, [&](InstrId user) { return insistsOnLayout(module_[user]); });
-      if (demanding != users.end())
-        next = *demanding;
-      else if (next == InstrId::None || next == is.id)
-        next = towards_[indexOf(is.operands[0])] != InstrId::None ? is.operands[0] : next;
-    }
-    if (next == InstrId::None) return std::nullopt;
-    for (; chain.back() != next && chain.size() < kLongestChain; next = stepFrom(next))
-      chain.push_back(next);
-    const InstrId cause = causes_.contains(chain.back()) ? causes_.at(chain.back()) : chain.back();
-    if (chain.back() != cause) chain = {is.id, cause};
-    Decision decision{.rule = cause == is.id && !isCopy ? &kRelaidItself
-                              : isCopy                  ? &kCopyFor
-                                                        : &kRelaidFor,
+    const InstrId first = isCopy ? firstStepFrom(is) : towards_[indexOf(is.id)];
+    if (first == InstrId::None) return std::nullopt;
+    std::vector<InstrId> chain = chainFrom(is.id, first);
+    const InstrId cause = chain.back();
+    const Rule& rule = !isCopy                   ? (cause == is.id ? kRelaidItself : kRelaidFor)
+                       : first == is.operands[0] ? kCopyBack
+                                                 : kCopyFor;
+    Decision decision{.rule = &rule,
                       .accepted = true,
                       .instructions = {is.id, cause},
                       .facts = {{"from", layoutToString(from.layout)},
@@ -103,8 +95,24 @@ class LayoutDetective {
   }
 
  private:
-  InstrId stepFrom(InstrId id) const {
-    return towards_[indexOf(id)] == InstrId::None ? id : towards_[indexOf(id)];
+  // A copy serves a reader that insists, or else whichever of its two sides has a cause.
+  InstrId firstStepFrom(const Instruction& copy) const {
+    for (const InstrId user : users_[indexOf(copy.id)])
+      if (insistsOnLayout(module_[user])) return user;
+    const InstrId own = towards_[indexOf(copy.id)], operand = copy.operands[0];
+    const bool hasOwn = own != InstrId::None && own != copy.id;
+    return !hasOwn && towards_[indexOf(operand)] != InstrId::None ? operand : own;
+  }
+
+  // Up to the cause, and of a long way only its two ends.
+  std::vector<InstrId> chainFrom(InstrId start, InstrId first) const {
+    const InstrId cause = causes_.at(first);
+    std::vector<InstrId> chain{start};
+    for (InstrId next = first; chain.back() != cause; next = towards_[indexOf(next)]) {
+      if (chain.size() == kLongestChain) return {start, cause};
+      chain.push_back(next);
+    }
+    return chain;
   }
 
   std::string describe(const Instruction& cause) const {
@@ -119,18 +127,22 @@ class LayoutDetective {
   // Row-major is what XLA gives an array when nothing asks for another order. So a wish travels
   // along arrays that are not, and stops at a copy.
   void spreadFrom(const std::function<bool(const Instruction&)>& isCause) {
+    std::vector<InstrId> seeds;
     std::deque<InstrId> pending;
     const auto reach = [&](InstrId id, InstrId from) {
-      if (towards_[indexOf(id)] != InstrId::None || module_[id].shape.isRowMajor()) return;
+      if (module_[id].shape.isRowMajor() ||
+          (id != from && !causes_.emplace(id, causes_.at(from)).second))
+        return;
       towards_[indexOf(id)] = from;
-      causes_.emplace(id, causes_.at(from));
       pending.push_back(id);
     };
     for (size_t index = 0; index < module_.idLimit(); ++index) {
       const auto id = static_cast<InstrId>(index);
-      if (!module_.contains(id) || towards_[index] != InstrId::None || !isCause(module_[id]))
+      if (!module_.contains(id) || !isCause(module_[id]) || !causes_.emplace(id, id).second)
         continue;
-      causes_.emplace(id, id);
+      seeds.push_back(id);
+    }
+    for (const InstrId id : seeds) {
       reach(id, id);
       if (module_[id].op != Op::Copy)
         for (const InstrId operand : module_[id].operands) reach(operand, id);
@@ -147,8 +159,8 @@ class LayoutDetective {
   const Step& step_;
   const Module& module_;
   std::vector<std::vector<InstrId>> users_;
-  std::vector<InstrId> towards_;  // by id: the neighbour on the way to its cause
-  std::unordered_map<InstrId, InstrId> causes_;
+  std::vector<InstrId> towards_;                 // by id: the neighbour on the way to its cause
+  std::unordered_map<InstrId, InstrId> causes_;  // a cause is its own
 };
 
 std::string tripsOf(const Instruction& loop) {

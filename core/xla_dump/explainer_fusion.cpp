@@ -151,7 +151,7 @@ class Inquiry {
   std::string whyNoLog(std::string_view otherwise) const {
     if (compilation_.backend == "cpu") return "its CPU compiler keeps no log of fusion decisions";
     if (compilation_.find(".priority_fusion_dump.txt") == nullptr)
-      return "the dump has no priority_fusion_dump.txt";
+      return "it writes its fusion log only if --xla_dump_hlo_pass_re matches priority-fusion";
     return std::string(otherwise);
   }
 
@@ -181,6 +181,10 @@ class Inquiry {
       note(joined, kNoReasonLogged, {}, {{"why", whyNoLog("no record of this pass names them")}});
   }
 
+  void noteNoKernel(InstrId id) {
+    note(last_, kNoKernel, {id}, {{"opcode", std::string(module_[id].opcode())}});
+  }
+
   bool noteObstacle() {
     const std::vector<InstrId>&x = answer_.firstEndsIn, &y = answer_.secondEndsIn;
     const auto parent = [&](InstrId id) { return module_[id].parent; };
@@ -191,7 +195,7 @@ class Inquiry {
       note(last_, kApart, {x[0], y[0]},
            {{"first", module_[parent(x[0])].name}, {"second", module_[parent(y[0])].name}});
     else if (std::ranges::none_of(x, launches) && std::ranges::none_of(y, launches))
-      note(last_, kNoKernel, {x[0]}, {{"opcode", std::string(module_[x[0]].opcode())}});
+      noteNoKernel(x[0]);
     return !answer_.reasons.empty();
   }
 
@@ -228,7 +232,11 @@ class Inquiry {
 
   void explainEdge(InstrId producer, InstrId consumer) {
     const bool logged = addLastRecords(producer, consumer);
-    if (!addFrames(producer, consumer) && !logged) noteNothingLogged(producer, consumer);
+    if (addFrames(producer, consumer) || logged) return;
+    if (isLaunch(module_[producer]))
+      noteNothingLogged(producer, consumer);
+    else
+      noteNoKernel(producer);
   }
 
   // XLA judges a producer again whenever a neighbour changes, and only its last word stands.

@@ -200,16 +200,19 @@ void addFrames(Step& step, const FusionFrames& file, const Names& names, const R
 
 size_t hostOf(std::string_view pass, const Compilation& compilation) {
   const std::vector<Snapshot>& all = compilation.snapshots;
-  std::optional<size_t> firstOfFusion, lastOfFusion, last;
-  for (size_t index = 0; index < all.size(); ++index) {
-    if (all[index].kind == Snapshot::Kind::Missing) continue;
-    if (all[index].after == pass) return index;
-    last = index;
-    if (all[index].pipeline != "fusion") continue;
-    if (!firstOfFusion) firstOfFusion = index;
-    lastOfFusion = index;
-  }
-  return (pass == kPriorityFusion ? firstOfFusion : lastOfFusion).value_or(last.value_or(0));
+  const auto find = [&](bool first, const auto& wanted) {
+    std::optional<size_t> found;
+    for (size_t index = 0; index < all.size() && !(first && found); ++index)
+      if (all[index].kind != Snapshot::Kind::Missing && wanted(all[index])) found = index;
+    return found;
+  };
+  // Each run of priority fusion writes its log anew, while the visualiser's frames add up.
+  const bool isLog = pass == kPriorityFusion;
+  if (const auto own = find(!isLog, [&](const Snapshot& each) { return each.after == pass; }))
+    return *own;
+  if (const auto near = find(isLog, [](const Snapshot& each) { return each.pipeline == "fusion"; }))
+    return *near;
+  return find(false, [](const Snapshot&) { return true; }).value_or(0);
 }
 
 void addRecords(Step& step, const Compilation& compilation) {

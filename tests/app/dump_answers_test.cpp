@@ -3,6 +3,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QRegularExpression>
+#include <QTemporaryDir>
 
 #include "tests/app/program.h"
 #include "tests/support/fixtures.h"
@@ -182,6 +183,17 @@ class DumpAnswersTest : public QObject {
              "multi_output_fusion");
     QCOMPARE(inFixtures(norms + " --step 49 --fail-on any").status, 0);
     QCOMPARE(inFixtures(norms + " --step 50 --fail-on any").status, 1);
+  }
+
+  void theKernelsOfTwoPlainModulesArePairedToo() {
+    const QTemporaryDir folder;
+    for (const QString name : {"gpu_norm", "gpu_norm_no_mof"})
+      QCOMPARE(inFixtures(QString("print %1.tar.xz -o %2").arg(name, folder.filePath(name))).status,
+               0);
+    const Outcome outcome = runHloscope(
+        folder.path(), {"diff", "gpu_norm", "gpu_norm_no_mof", "--fail-on", "launches"}, {});
+    QVERIFY2(outcome.out.contains("Kernels: 7 same, 1 changed, 1 added"), outcome.out);
+    QVERIFY(outcome.err.contains("kernels grew from 8 to 9"));
   }
 
   void sharedAnswers_data() {

@@ -160,6 +160,15 @@ class ReasonsTest : public QObject {
     QCOMPARE(xla::compareCompilations(with.course(), with.course()).parting, std::nullopt);
   }
 
+  void aLibraryCallIsALaunch() {
+    const Opened solve(archive("gpu_decode"), "jit_whiten"),
+        loop(archive("gpu_decode"), "jit_decode");
+    const xla::CompilationDiff diff = xla::compareCompilations(solve.course(), loop.course());
+    QCOMPARE(diff.before.launches, 4);  // three kernels and the solve
+    QCOMPARE(diff.after.launches, 6);
+    QCOMPARE(diff.after.copies, 3);
+  }
+
   void kernelsArePairedByWorkAndNotByName() {
     using Kind = xla::KernelPair::Kind;
     const Opened plain(archive("gpu_mlp_plain")), remat(archive("gpu_mlp_remat"));

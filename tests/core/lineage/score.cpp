@@ -113,6 +113,11 @@ class Judge {
     for (const CompId computation : after.computations())
       for (const InstrId id : after[computation].instructions) {
         Ids wanted = truth_.originsOf(id);
+        // An element is recorded as made from whichever fusion it read at that moment, and not
+        // from the one whose result it gives. Either will do.
+        if (after[id].op == Op::GetTupleElement && !claimed_[id].empty() &&
+            !ours_.before->contains(id))
+          wanted.clear();
         // A fusion's members have links of their own, so one is enough for the fusion.
         if (const Ids sources = truth_.sourcesOf(id);
             after[id].op == Op::Fusion && claimed_[id].empty() && !sources.empty())
