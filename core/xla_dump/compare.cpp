@@ -121,6 +121,7 @@ void elideAlike(ModulePtr& a, ModulePtr& b) {
 // Quadratic in the number of steps that differ, of which XLA numbers at most 10,000.
 std::vector<StepPair> alignSteps(std::span<const StepPtr> before, std::span<const StepPtr> after) {
   std::vector<StepPair> pairs;
+  pairs.reserve(before.size() + after.size());
   const size_t common = std::ranges::mismatch(before, after, samePass).in1 - before.begin();
   for (size_t index = 0; index < common; ++index) pairs.push_back({index, index});
   const size_t rows = before.size() - common, columns = after.size() - common;
