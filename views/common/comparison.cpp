@@ -36,7 +36,7 @@ void markChanges(Comparison& comparison) {
 }
 
 std::shared_ptr<Comparison> begin(Span span, const Position& before, const Position& after,
-                                  StepPtr step) {
+                                  const StepPtr& step) {
   return std::make_shared<Comparison>(Comparison{.span = span,
                                                  .step = step,
                                                  .origin = after.branch->origin,
@@ -73,7 +73,7 @@ void analyse(Comparison& comparison, std::optional<ModuleDiff> diff = std::nullo
 }
 
 QString placeText(const Position& position, bool withBranch) {
-  const QString step = stepTitle(position.index, position.step());
+  QString step = stepTitle(position.index, position.step());
   if (!withBranch) return step;
   const Branch& branch = *position.branch;
   const bool last =
@@ -158,7 +158,7 @@ ComparisonPtr compare(const Position& step, std::optional<size_t> rewrites) {
 ComparisonPtr compare(const Position& before, const Position& after) {
   if (before.branch->id != after.branch->id) {
     Bridge bridge = bridgeBranches(before, after);
-    const auto result = begin(Span::Branches, before, after, std::move(bridge.step));
+    const auto result = begin(Span::Branches, before, after, bridge.step);
     analyse(*result, std::move(bridge.diff));
     return result;
   }
