@@ -155,7 +155,7 @@ void Workspace::forgetFile() {
   text_->setSource(nullptr);
   for (const Page& page : pages_)
     if (page.present) page.present(nullptr, {});
-  dumpFile_->clear();
+  dumpFile_->forget();
   if (currentWidget() == dumpFile_) setCurrentIndex(Graph);
   setTabVisible(indexOf(dumpFile_), false);
   enableActions();
@@ -229,7 +229,6 @@ std::optional<views::PictureRequest> Workspace::pictureRequest() const {
   views::PictureRequest request{PictureKind::Graph, comparison_, graphSides(), graph_->options(),
                                 runs_.after};
   if (const Page& page = pages_[currentIndex()]; page.sheets) request.sheets = page.sheets();
-  if (request.sheets.empty()) request.shown = graph_->scenes();
   return request;
 }
 

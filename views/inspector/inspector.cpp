@@ -1,6 +1,7 @@
 #include "views/inspector/inspector.h"
 
 #include <QAction>
+#include <QEvent>
 #include <QScrollBar>
 
 #include "views/common/pane.h"

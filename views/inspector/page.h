@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QColor>
 #include <QString>
 #include <span>
 
@@ -44,7 +45,7 @@ QString table(const QString& rows);
 // Where an instruction of a comparison is in a timeline.
 struct Sighting {
   BranchPtr branch;  // null if no step has it
-  Place place{};
+  Place place{0, InstrId::None};
 };
 
 Sighting findInTimeline(const Comparison& comparison, InstrId id);

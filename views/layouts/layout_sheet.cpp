@@ -53,6 +53,7 @@ std::vector<LayoutCause> askExplainer(const Comparison& comparison, InstrId id) 
     const bool elsewhere = comparison.span == Span::Step && chain.step != comparison.index;
     if (elsewhere || chain.links.empty() || causes.size() == 2) continue;
     std::vector<const Decision*> links;
+    links.reserve(chain.links.size());
     for (const Decision& link : chain.links) links.push_back(&link);
     causes.push_back(causeOf(*branch.steps[chain.step], links));
   }

@@ -43,7 +43,6 @@ SourceView::SourceView(Selection& selection)
   files_->setAccessibleName("Source file");
   files_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   pane_->setAccessibleName("Lines of the source");
-  pane_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
   status_->setWordWrap(true);
   status_->setContentsMargins(10, 6, 10, 6);
   status_->setForegroundRole(QPalette::PlaceholderText);

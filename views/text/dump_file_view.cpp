@@ -47,7 +47,7 @@ void DumpFileView::open(std::shared_ptr<const xla::Compilation> compilation, std
            [this](ListingPtr listing) { setListing(std::move(listing)); });
 }
 
-void DumpFileView::clear() {
+void DumpFileView::forget() {
   job_.cancel();
   setListing(nullptr);
 }

@@ -10,7 +10,7 @@ class DumpFileView : public TextPane {
  public:
   // It starts at the first line that has `name` as a word, if any does.
   void open(std::shared_ptr<const xla::Compilation> compilation, std::string file, QString name);
-  void clear();
+  void forget();
 
  private:
   BackgroundJob job_{this};

@@ -57,8 +57,7 @@ void TextPane::revealRow(int row) {
   if (!listing_ || row >= std::ssize(listing_->lines)) return;
   QScrollBar& bar = *verticalScrollBar();
   const int visible = viewport()->height() / fontMetrics().lineSpacing() - 1;
-  const int line = document()->findBlockByNumber(row).firstLineNumber();  // rows may be wrapped
-  if (line < bar.value() || line >= bar.value() + visible) bar.setValue(line - visible / 3);
+  if (row < bar.value() || row >= bar.value() + visible) bar.setValue(row - visible / 3);
 }
 
 ListingLine TextPane::lineOf(const QTextBlock& block) const {
