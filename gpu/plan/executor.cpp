@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/support/run_limits.h"
+#include "core/timeline/samples.h"
 #include "gpu/plan/random_data.h"
 
 namespace hloscope::gpu {
@@ -245,16 +246,6 @@ Result<Measurements> measure(const Plan& plan, Backend& backend, const MeasureOp
   return result;
 }
 
-Measured summarizeSamples(std::vector<double> samplesUs) {
-  std::ranges::sort(samplesUs);
-  const size_t count = samplesUs.size();
-  // The true median lies within 0.98 sqrt(n) places of the middle, 19 times out of 20.
-  const double outside = static_cast<double>(count) / 2 - 0.98 * std::sqrt(count);
-  const auto low = static_cast<size_t>(std::max(outside - 0.5, 0.0));
-  return {.medianUs = (samplesUs[(count - 1) / 2] + samplesUs[count / 2]) / 2,
-          .minUs = samplesUs.front(),
-          .p90Us = samplesUs[(9 * count + 9) / 10 - 1],
-          .noiseUs = (samplesUs[count - 1 - low] - samplesUs[low]) / 2};
-}
+Measured summarizeSamples(std::vector<double> samplesUs) { return spreadOf(std::move(samplesUs)); }
 
 }  // namespace hloscope::gpu
