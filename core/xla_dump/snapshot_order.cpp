@@ -46,11 +46,12 @@ int64_t dropLeftovers(Numbered& numbered, int64_t leastGapNs) {
     oldest = std::min(oldest, timeOf(snapshot));
   }
   int64_t newestSince = 0;
-  for (auto at = numbered.end(); at != numbered.begin() && --at != numbered.begin();) {
+  for (auto at = numbered.rbegin();
+       at != numbered.rend() && at.base() != std::next(numbered.begin()); ++at) {
     newestSince = std::max(newestSince, timeOf(at->second));
     if (oldestBefore[at->first] - newestSince < leastGapNs) continue;
-    const int64_t count = std::distance(at, numbered.end());
-    numbered.erase(at, numbered.end());
+    const int64_t count = std::distance(numbered.rbegin(), at) + 1;
+    numbered.erase(std::prev(at.base()), numbered.end());
     return count;
   }
   return 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QPolygonF>
+
 #include "views/common/sheet.h"
 #include "views/xla/xla_report.h"
 
