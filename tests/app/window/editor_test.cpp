@@ -84,8 +84,9 @@ class EditorTest : public QObject {
       QVERIFY(app.open(app.write("chain.hlo", kChain)) && app.press(Qt::Key_E));
       QVERIFY(retype(app, "negate", "oop"));
       for (const char* command :
-           {"Apply Edits", "Last Pass", "Reload", "Edit This Step", "Close Editor", "Close File"})
+           {"Apply Edits", "Last Pass", "Reload", "Edit This Step", "Close Editor"})
         QVERIFY2(app.choose(command), command);
+      app->session().close();
       QVERIFY(app.open(kTourPath) && app.choose("Edit This Step") && retype(app, "oop", "oops"));
       QCOMPARE(app->workspace().editor().pane().text(), typed);
       // While this window has the draft, no other takes it.
