@@ -118,7 +118,49 @@ Status BodyReader::readOperand(Instruction& user, int depth) {
     if (shape && builder_.isFragment() && (in_.peek() == ',' || in_.peek() == ')'))
       return builder_.addNamelessOperand(user, std::move(*shape));
   }
-  return builder_.addOperand(user, HLO_TRY(in_.name("an operand's name")), shape);
+  const std::string_view name = HLO_TRY(in_.name("an operand's name"));
+  if (in_.peek() == '#') return readElementOperand(user, name);
+  return builder_.addOperand(user, name, shape);
+}
+
+// Newer versions leave a get-tuple-element out, and write tuple#1 or tuple#1#0 where it is used.
+Status BodyReader::readElementOperand(Instruction& user, std::string_view tuple) {
+  const Instruction* whole = nullptr;
+  std::string name(tuple);
+  for (int depth = 0; in_.accept('#'); ++depth) {
+    if (depth == kMaxNesting)
+      return failAt(in_.here(), "tuples nest deeper than the limit of {}", kMaxNesting);
+    const int64_t index = HLO_TRY(in_.integer("the element's number after '#'"));
+    name += fmt::format(".element{}", index);
+    const Instruction*& known = elements_[{user.parent, name}];
+    if (known == nullptr) {
+      Instruction& element = *HLO_TRY(builder_.beginInstruction("", in_.spanOf(tuple), false));
+      element.op = Op::GetTupleElement;
+      element.name = name;
+      element.attrs.number = index;
+      if (whole != nullptr)
+        element.operands.push_back(whole->id);
+      else
+        HLO_CHECK(builder_.addOperand(element, tuple, std::nullopt));
+      HLO_CHECK(giveElementItsShape(element));
+      builder_.endInstruction(element);
+      known = &element;
+    }
+    whole = known;
+  }
+  user.operands.push_back(whole->id);
+  return {};
+}
+
+// At once if possible: a loop's state can be too long to spell out again for each of its elements.
+Status BodyReader::giveElementItsShape(Instruction& element) {
+  const Module& module = builder_.module();
+  const InstrId tuple = element.operands[0];
+  if (!module.contains(tuple) || !builder_.hasShape(tuple) ||
+      static_cast<size_t>(element.attrs.number) >= module[tuple].shape.elements.size())
+    return builder_.inferShapeLater(element);
+  element.shape = module[tuple].shape.elements[element.attrs.number];
+  return {};
 }
 
 // reshape(f32[8] parameter(0)). It has no attributes, since a comma ends it.

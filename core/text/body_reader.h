@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -35,6 +36,8 @@ class BodyReader {
   Result<Opcode> readOpcode(Instruction& instruction);
   Status readArguments(Instruction& instruction, int depth);
   Status readOperand(Instruction& user, int depth);
+  Status readElementOperand(Instruction& user, std::string_view tuple);
+  Status giveElementItsShape(Instruction& element);
   Status readNestedOperand(Instruction& user, std::optional<Shape> shape, int depth);
   Status checkOperandCount(Instruction& instruction);
   Result<Instruction*> wrapAsync(Instruction& start, Op wrapped);
@@ -52,6 +55,7 @@ class BodyReader {
   Reading& reading_;
   ModuleBuilder& builder_;
   std::unordered_set<std::string_view> unknownOpcodes_;
+  std::map<std::pair<CompId, std::string>, const Instruction*> elements_;  // written as tuple#1
   // Those of the instruction being read, after those of any that it is written inside.
   std::vector<std::string_view> keys_;
   // The instructions made from one line of source have the same metadata, and share it.

@@ -148,6 +148,21 @@ class ParserTest : public QObject {
     QCOMPARE(module->entry().instructions.size(), 5U);
   }
 
+  void readsElementsOfTuplesWrittenAsOperands() {
+    const ModulePtr module = parse(moduleWith(
+        "t = (s32[], (f32[], f32[2])) parameter(0)\ny = f32[2] add(%t#1#1, f32[2] t#1#1)\n"
+        "z = f32[2] negate(u#0)\nu = (f32[2]) tuple(y)"));
+    QCOMPARE(printInstruction(*module, named(*module, "y")),
+             "%y = f32[2]{0} add(%t.element1.element1, %t.element1.element1)");
+    QCOMPARE(printInstruction(*module, named(*module, "u.element0")),
+             "%u.element0 = f32[2]{0} get-tuple-element(%u), index=0");
+    QCOMPARE(module->entry().instructions.size(), 7U);
+    for (const char* operand : {"t#2", "t#-1", "t#0#0", "t#", "v#0"})
+      QVERIFY2(!parseModule(moduleWith(
+                   fmt::format("t = (s32[], s32[]) parameter(0)\ny = s32[] negate({})", operand))),
+               operand);
+  }
+
   void keepsAnUnknownOpcodeWithAWarning() {
     const LoadedModule loaded =
         loadModule(moduleWith("x = f32[] parameter(0)\ny = f32[] tanhh(x)"));
