@@ -5,7 +5,8 @@ add_library(hloscope_passes STATIC
   equivalence.cpp
   explainer.cpp
   gate.cpp
-  known_calls.cpp
+  lowering/batch_norms.cpp
+  lowering/lowering.cpp
   overrides.cpp
   pipeline.cpp
   rewriting.cpp

@@ -2,9 +2,10 @@
 
 #include "app/commands/input.h"
 #include "app/commands/runnable.h"
+#include "app/commands/session_input.h"
 #include "core/support/files.h"
 #include "gpu/compile/compiler.h"
-#include "passes/known_calls.h"
+#include "passes/lowering/lowering.h"
 
 namespace hloscope {
 namespace {
@@ -32,11 +33,13 @@ Status compile(const ModulePtr& given, const PipelineOptions& passes,
 }  // namespace
 
 int compileCommand(const CompileArguments& arguments) {
-  const Result<PipelineOptions> passes = pipelineOptions(arguments.pipeline);
+  Result<PipelineOptions> passes = pipelineOptions(arguments.pipeline);
   if (!passes) return reportError("hloscope", passes.error());
   const std::optional<Input> input = openInput(arguments);
   if (!input) return kExitBadInput;
-  const ModulePtr module = lowerKnownCalls(input->module);
+  if (input->saved) passes = pipelineOptions(arguments.pipeline, *input);
+  if (!passes) return reportError(arguments.path, passes.error());
+  const ModulePtr module = lowerForRunning(input->module);
   auto inputs = readInputs(arguments.inputs, *module);
   if (!inputs) return reportError("hloscope", inputs.error());
   warnOfElidedConstants(input->path, *module);

@@ -5,9 +5,10 @@
 
 #include "app/commands/input.h"
 #include "app/commands/runnable.h"
+#include "app/commands/session_input.h"
 #include "app/commands/timings_report.h"
 #include "core/eval/npz.h"
-#include "passes/known_calls.h"
+#include "passes/lowering/lowering.h"
 
 namespace hloscope {
 namespace {
@@ -134,7 +135,7 @@ std::optional<std::string> findMisuse(const RunArguments& arguments) {
 }  // namespace
 
 int runCommand(const RunArguments& arguments) {
-  const Result<PipelineOptions> passes = pipelineOptions(arguments.pipeline);
+  Result<PipelineOptions> passes = pipelineOptions(arguments.pipeline);
   if (!passes) return reportError("hloscope", passes.error());
   if (const auto misuse = findMisuse(arguments)) {
     reportError("hloscope", {.message = *misuse});
@@ -142,7 +143,9 @@ int runCommand(const RunArguments& arguments) {
   }
   const std::optional<Input> input = openInput(arguments);
   if (!input) return kExitBadInput;
-  const ModulePtr module = lowerKnownCalls(input->module);
+  if (input->saved) passes = pipelineOptions(arguments.pipeline, *input);
+  if (!passes) return reportError(arguments.path, passes.error());
+  const ModulePtr module = lowerForRunning(input->module);
 
   gpu::RunOptions options{.device = passes->device,
                           .wantOutputs = !arguments.outputs.empty(),

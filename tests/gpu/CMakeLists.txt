@@ -25,7 +25,7 @@ endif()
 hloscope_add_tests(gpu_tests
                    SOURCES agreement.cpp arithmetic_test.cpp broken_kernels_test.cpp
                            gpu_check_test.cpp index_test.cpp
-                           kernels_test.cpp known_calls_test.cpp libraries_test.cpp
+                           kernels_test.cpp lowering_test.cpp libraries_test.cpp
                            products_test.cpp random_modules_test.cpp
                            runner_test.cpp shapes_test.cpp simt_test.cpp workloads_test.cpp
                    LIBRARIES hloscope_gpu hloscope_codegen hloscope_cpu hloscope_passes)

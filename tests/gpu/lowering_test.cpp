@@ -1,4 +1,4 @@
-#include "passes/known_calls.h"
+#include "passes/lowering/lowering.h"
 
 #include "passes/pipeline.h"
 #include "tests/gpu/agreement.h"
@@ -8,7 +8,7 @@
 using namespace hloscope;
 using namespace hloscope::test;
 
-class KnownCallsTest : public QObject {
+class LoweringTest : public QObject {
   Q_OBJECT
 
  private slots:
@@ -36,14 +36,48 @@ class KnownCallsTest : public QObject {
     std::vector<Literal> inputs = randomArguments(*given, 1);
     for (int64_t i = 0; i < 20; ++i)
       inputs[0].setNumber(4 * i, i % 3 == 0 ? -0.0 : i % 3 == 1 ? 0.0 : NAN);
-    const ModulePtr lowered = lowerKnownCalls(given);
+    const ModulePtr lowered = lowerForRunning(given);
     const auto fused = runPipeline(lowered);
     HLOSCOPE_VERIFY_OK(fused);
     for (const ModulePtr& module : {lowered, *fused})
       for (const gpu::Target target : compiledTargets())
         HLOSCOPE_VERIFY_EMPTY(disagreement(*given, *module, target, 0, inputs));
   }
+
+  void batchNormsAreExpanded() {
+    for (const char* type : {"f32", "bf16"}) {
+      const ModulePtr given = parse(QString(R"(HloModule m
+        ENTRY main {
+          x = T[4,3,5]{0,2,1} parameter(0)
+          dy = T[4,3,5] parameter(1)
+          scale = T[3] parameter(2)
+          offset = T[3] parameter(3)
+          variance = T[3] exponential(scale)
+          a = (T[4,3,5], T[3], T[3]) batch-norm-training(x, scale, offset), epsilon=0.01, feature_index=1
+          b = T[4,3,5] batch-norm-inference(x, scale, offset, scale, variance), epsilon=0.01, feature_index=1
+          c = (T[4,3,5], T[3], T[3]) batch-norm-grad(x, scale, offset, variance, dy), epsilon=0.01, feature_index=1
+          all = tuple(a, b, c)
+        })")
+                                        .replace("T[", QString(type) + "[")
+                                        .toStdString());
+      const auto fused = runPipeline(lowerForRunning(given));
+      HLOSCOPE_VERIFY_OK(fused);
+      HLOSCOPE_VERIFY_EMPTY(disagreement(*given, **fused, gpu::Target::Host, std::nullopt));
+    }
+  }
+
+  void fmaIsAProductAndASum() {
+    const auto moduleWith = [](const std::string& result) {
+      return parse(
+          "HloModule m\nENTRY main {\n a = f32[9] parameter(0)\n b = f32[9] parameter(1)\n"
+          " c = f32[9] parameter(2)\n y = f32[9] " +
+          result + "\n}");
+    };
+    HLOSCOPE_VERIFY_EMPTY(disagreement(*moduleWith("add(f32[9] multiply(a, b), c)"),
+                                       *lowerForRunning(moduleWith("fma(a, b, c)")),
+                                       gpu::Target::Host, 1e-6));
+  }
 };
 
-HLOSCOPE_SUITE(KnownCallsTest)
-#include "known_calls_test.moc"
+HLOSCOPE_SUITE(LoweringTest)
+#include "lowering_test.moc"

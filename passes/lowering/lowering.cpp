@@ -1,4 +1,4 @@
-#include "passes/known_calls.h"
+#include "passes/lowering/lowering.h"
 
 #include <algorithm>
 
@@ -61,7 +61,8 @@ void lowerRadixSort(Editor& editor, const Instruction& call) {
     for (const InstrId user : users) change(editor, user, makeOp(Op::Bitcast, keys, {}));
 }
 
-void lower(Editor& editor, const Instruction& call, CallKind kind) {
+void lowerCall(Editor& editor, const Instruction& call) {
+  const CallKind kind = eval::callKindOf(call).value();
   if (kind == CallKind::RadixSort) return lowerRadixSort(editor, call);
   if (kind == CallKind::TopK) {
     const std::string k = std::to_string(call.shape.elements.front().dims.back());
@@ -77,23 +78,57 @@ void lower(Editor& editor, const Instruction& call, CallKind kind) {
   }
 }
 
+// Newer versions of XLA have this op. A product and a sum round twice where it rounds once.
+void lowerFma(Editor& editor, const Instruction& fma) {
+  const InstrId product = editor.add(
+      fma.parent, makeOp(Op::Multiply, fma.shape, {fma.operands[0], fma.operands[1]}), fma.id);
+  editor.update(fma.id, [&](Instruction& next) {
+    next.op = Op::Add;
+    next.operands = {product, fma.operands[2]};
+    next.attrs = {};
+  });
+}
+
+using Lowering = void (*)(Editor&, const Instruction&);
+
+Lowering loweringOf(const Module& module, const Instruction& instruction) {
+  const auto isLikeResult = [&](InstrId id) {
+    return compatible(module[id].shape, instruction.shape);
+  };
+  switch (instruction.op) {
+    case Op::BatchNormTraining:
+    case Op::BatchNormInference:
+    case Op::BatchNormGrad: return expandBatchNorm;
+    case Op::Opaque: {
+      const bool isFma =
+          (instruction.opcode() == "fma" || instruction.opcode() == "stablehlo.fma") &&
+          isFloat(instruction.shape.type) && instruction.operands.size() == 3 &&
+          std::ranges::all_of(instruction.operands, isLikeResult);
+      return isFma ? lowerFma : nullptr;
+    }
+    case Op::CustomCall: {
+      const auto kind = eval::callKindOf(instruction);
+      const bool restates =
+          kind == CallKind::Annotation || kind == CallKind::TopK || kind == CallKind::RadixSort;
+      return restates && eval::fitsKind(*kind, module, instruction) ? lowerCall : nullptr;
+    }
+    default: return nullptr;
+  }
+}
+
 }  // namespace
 
-ModulePtr lowerKnownCalls(ModulePtr module) {
-  std::vector<std::pair<InstrId, CallKind>> calls;
+ModulePtr lowerForRunning(ModulePtr module) {
+  std::optional<Editor> editor;
   for (const CompId computation : module->computations()) {
     for (const InstrId id : (*module)[computation].instructions) {
-      const Instruction& call = (*module)[id];
-      const auto kind = call.op == Op::CustomCall ? eval::callKindOf(call) : std::nullopt;
-      if ((kind == CallKind::Annotation || kind == CallKind::TopK || kind == CallKind::RadixSort) &&
-          eval::fitsKind(*kind, *module, call))
-        calls.emplace_back(id, *kind);
+      const Lowering lower = loweringOf(*module, (*module)[id]);
+      if (lower == nullptr) continue;
+      if (!editor) editor.emplace(*module);
+      lower(*editor, (*editor)[id]);
     }
   }
-  if (calls.empty()) return module;
-  Editor editor(*module);
-  for (const auto& [id, kind] : calls) lower(editor, editor[id], kind);
-  return std::make_shared<const Module>(editor.snapshot());
+  return editor ? std::make_shared<const Module>(editor->snapshot()) : module;
 }
 
 }  // namespace hloscope
