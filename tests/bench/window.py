@@ -89,7 +89,9 @@ def panning(folder: Path) -> bool:
     modules = [unpack(name, folder) for name in ("train_1k", "train_100k")]
     small, large = numbers([GRAPH_BENCH, "pan", *modules])
     print(f"{'CPU ms a frame, panning':<28}{'train_1k':>10}{'train_100k':>12}{'ratio':>8}")
-    for view, few, many in zip(("overview", "one layer open", "no groups"), small, large, strict=True):
+    for view, few, many in zip(
+        ("overview", "one layer open", "no groups"), small, large, strict=True
+    ):
         print(f"  {view:<26}{few:>10.2f}{many:>12.2f}{many / few:>8.2f}")
     print(f"  Target: at most {MOST_FRAME_RATIO}.")
     return all(many <= MOST_FRAME_RATIO * few for few, many in zip(small, large, strict=True))
@@ -119,7 +121,11 @@ def steadiness(_: Path) -> bool:
     modules = sorted((corpus if corpus.is_dir() else ROOT / "tests/workloads").glob("*/full.hlo"))
     rows = numbers([GRAPH_BENCH, "order", *modules])
     pairs, kept, fresh_pairs, fresh_kept = (sum(column) for column in zip(*rows, strict=True))
-    shares = [(row[1] / row[0], path.parent.name) for row, path in zip(rows, modules, strict=True) if row[0]]
+    shares = [
+        (row[1] / row[0], path.parent.name)
+        for row, path in zip(rows, modules, strict=True)
+        if row[0]
+    ]
     print(
         f"Unchanged neighbours that keep their order, over the steps of {len(modules)} workloads: "
         f"{kept / pairs:.1%} of {pairs:.0f} pairs (target: at least {LEAST_KEPT:.0%}).\n"

@@ -34,7 +34,7 @@ double keptInside(double offset, double length, double stageStart, double stageL
 
 double GraphCanvas::fittingZoom() const {
   if (!scene_) return kMaxFitZoom;
-  const QSizeF size = scene_->bounds().size();
+  const QSizeF size = extent().size();
   return std::min({stage().width() / size.width(), stage().height() / size.height(), kMaxFitZoom});
 }
 
@@ -82,6 +82,16 @@ void GraphCanvas::aimCamera(Aim aim, const std::optional<QPointF>& was, int anch
   moved(true);
 }
 
+void GraphCanvas::setOverhang(const QRectF& overhang) {
+  update();
+  if (!scene_ || extent() == (scene_->bounds() | overhang)) return;
+  overhang_ = overhang;
+  GraphCanvas& leader = leads_ || partner_ == nullptr ? *this : *partner_;
+  if (leader.steered_) return;
+  leader.frame();
+  leader.leadPartner();
+}
+
 void GraphCanvas::reframe() {
   if (!steered_) frame();
 }
@@ -97,7 +107,7 @@ void GraphCanvas::frame() {
 void GraphCanvas::fit() {
   if (!scene_) return;
   camera_.zoom = sharedZoom();
-  centreOn(scene_->bounds());
+  centreOn(extent());
   steered_ = zoom() < kLegibleZoom;
   moved(false);
   leadPartner();
@@ -114,13 +124,14 @@ void GraphCanvas::fitNode(int node) {
 
 void GraphCanvas::centreOn(const QRectF& box) {
   const QRectF area = stage();
-  const QSizeF size = scene_->bounds().size() * zoom();
   // Of a box taller than the stage, the top is what names it.
   const double y = std::min(box.center().y(), box.top() + area.height() * 0.49 / zoom());
   camera_.pin({box.center().x(), y}, area.center());
   // At the top, so that the graphs before and after start level.
-  camera_.offset = {withoutGaps(camera_.offset.x(), size.width(), area.left(), area.width(), 0.5),
-                    withoutGaps(camera_.offset.y(), size.height(), area.top(), area.height(), 0)};
+  const QRectF all = camera_.toWidget(extent());
+  camera_.offset += QPointF(withoutGaps(all.left(), all.width(), area.left(), area.width(), 0.5),
+                            withoutGaps(all.top(), all.height(), area.top(), area.height(), 0)) -
+                    all.topLeft();
 }
 
 void GraphCanvas::setCamera(const Camera& camera) {
@@ -191,10 +202,12 @@ void GraphCanvas::follow(const GraphCanvas& leader) {
                         : QPointF(view.center().x() * bounds.width() / leaderBounds.width(),
                                   view.center().y() * bounds.height() / leaderBounds.height()),
               stage().center());
-  if (!leader.steered_ || view.adjusted(-1, -1, 1, 1).contains(leaderBounds))
-    camera_.offset = {
-        keptInside(camera_.offset.x(), bounds.width() * zoom(), stage().left(), stage().width()),
-        keptInside(camera_.offset.y(), bounds.height() * zoom(), stage().top(), stage().height())};
+  if (const QRectF all = camera_.toWidget(extent());
+      !leader.steered_ || view.adjusted(-1, -1, 1, 1).contains(leaderBounds))
+    camera_.offset +=
+        QPointF(keptInside(all.left(), all.width(), stage().left(), stage().width()),
+                keptInside(all.top(), all.height(), stage().top(), stage().height())) -
+        all.topLeft();
   // Seen whole, the two start level.
   if (!leader.steered_ && sharedZoom() >= zoom()) camera_.offset.ry() = leader.camera_.offset.y();
   steered_ = leader.steered_;

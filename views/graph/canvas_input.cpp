@@ -185,6 +185,11 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
     click(event->position(),
           event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier));
   grip_.reset();
+  // The buffer showed them to the nearest pixel.
+  if (std::exchange(dragged_, false)) {
+    update();
+    if (partner_ != nullptr) partner_->update();
+  }
   grippedMinimap_ = {};
   unsetCursor();
 }

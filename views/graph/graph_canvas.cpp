@@ -75,6 +75,7 @@ void GraphCanvas::setScene(ScenePtr scene, const NodeMatch& match, Aim aim) {
   if (!matched) releaseInBackground(std::move(previous_));
   if (currentGroup_ >= 0 && !scene_->nodes()[currentGroup_].isGroup()) currentGroup_ = -1;
   minimap_ = scene_ ? Minimap(*scene_) : Minimap();
+  overhang_ = {};
   pending_.clear();
   pairs_.clear();
   partner_.clear();
@@ -119,6 +120,7 @@ QRectF GraphCanvas::stage() const {
 }
 
 void GraphCanvas::findEmphasised() {
+  panBuffer_.clear();
   primary_ = -1;
   if (scene_) {
     std::vector<int>& selected = emphasis_.selected = counterpartNodes(*scene_, selection_.ids());
@@ -170,16 +172,7 @@ void GraphCanvas::changeEvent(QEvent* event) {
 
 void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  painter.fillRect(rect(), theme().paper);
-  if (transition_) {
-    transition_->paint(painter, animation_->currentValue().toDouble());
-  } else if (scene_) {
-    painter.save();
-    painter.setTransform(camera_.transform());
-    paintScene(painter, *scene_, inView(), zoom(), emphasis_);
-    Q_EMIT scenePainted(&painter);
-    painter.restore();
-  }
+  paintPicture(painter);
   if (scene_) {
     paintCaption(painter);
     minimap_.paint(painter, minimapPlace(), inView(), matchBoxes_);
@@ -191,6 +184,26 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(rect(), veil);
     drawLabel(painter, stage(), pending_, Face::Title, theme().muted, Qt::AlignHCenter);
   }
+}
+
+void GraphCanvas::paintPicture(QPainter& painter) {
+  const auto draw = [this](QPainter& target, const QRectF& visible) {
+    paintScene(target, *scene_, visible, zoom(), emphasis_);
+  };
+  const bool buffered = scene_ && !transition_ && (dragged_ || (partner_ && partner_->dragged_));
+  if (buffered) {
+    panBuffer_.paint(painter, camera_, rect(), draw);
+  } else {
+    panBuffer_.clear();
+    painter.fillRect(rect(), theme().paper);
+  }
+  if (transition_) return transition_->paint(painter, animation_->currentValue().toDouble());
+  if (!scene_) return;
+  painter.save();
+  painter.setTransform(camera_.transform());
+  if (!buffered) draw(painter, inView());
+  Q_EMIT scenePainted(&painter);
+  painter.restore();
 }
 
 void GraphCanvas::paintCaption(QPainter& painter) const {

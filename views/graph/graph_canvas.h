@@ -6,6 +6,7 @@
 
 #include "views/common/selection.h"
 #include "views/graph/minimap.h"
+#include "views/graph/pan_buffer.h"
 #include "views/graph/scene_painter.h"
 #include "views/graph/transition.h"
 
@@ -36,6 +37,8 @@ class GraphCanvas : public QWidget {
   void animate(const NodeMatch& match);
   const std::optional<Transition>& transition() const { return transition_; }
 
+  // What is drawn on top of this scene, which framing takes in too.
+  void setOverhang(const QRectF& overhang);
   void setCaption(const QString& caption);
   // Veils the scene, which is out of date, with a message. Empty lifts the veil.
   void setPending(const QString& message);
@@ -86,10 +89,12 @@ class GraphCanvas : public QWidget {
   void findEmphasised();
   void findMatches();
   void endTransition();
+  void paintPicture(QPainter& painter);
   void paintCaption(QPainter& painter) const;
 
   // canvas_camera.cpp
   QRectF inView() const { return camera_.toScene(stage()); }
+  QRectF extent() const { return scene_->bounds() | overhang_; }
   double fittingZoom() const;
   double sharedZoom() const;
   int pointOfInterest() const;
@@ -113,6 +118,7 @@ class GraphCanvas : public QWidget {
 
   Selection& selection_;
   ScenePtr scene_;
+  QRectF overhang_;
   QString caption_, pending_;
   Camera camera_;
   bool steered_ = false;  // by the user since the last framing, so a resize leaves the camera alone
@@ -133,6 +139,7 @@ class GraphCanvas : public QWidget {
 
   std::optional<QPointF> grip_;
   bool dragged_ = false;
+  PanBuffer panBuffer_;
   QRectF grippedMinimap_;  // its place, while the button is down on it
 };
 

@@ -120,6 +120,11 @@ void GraphView::openFusions(SceneOptions::Opened which) {
   layOut(Aim::Hold);
 }
 
+void GraphView::addHeadline(QWidget* headline) {
+  auto* column = static_cast<QBoxLayout*>(layout());
+  column->insertWidget(column->indexOf(findChild<QSplitter*>()), headline);
+}
+
 void GraphView::fit() { leader().fit(); }
 
 void GraphView::zoomBy(double factor) { leader().zoomBy(factor); }
@@ -266,6 +271,7 @@ void GraphView::present(const Result<Pictures>& pictures) {
   legend_->setLegend(leader().scene()->legend(), leader().scene());
   showCaptions();
   updateControls();
+  Q_EMIT presented();
 }
 
 void GraphView::placeCameras(const Pictures& pictures) {

@@ -56,9 +56,11 @@ class GraphView : public QWidget {
   QList<QAction*> menuActions() const { return menuActions_; }
   // They come first in the context menu, and should act on the selection.
   void addContextActions(const QList<QAction*>& actions) { contextActions_ += actions; }
+  void addHeadline(QWidget* headline);  // just above the canvases
 
  Q_SIGNALS:
-  void wanted();  // one of its actions was used, so it should be brought into view
+  void presented();  // the canvases have new scenes
+  void wanted();     // one of its actions was used, so it should be brought into view
 
  protected:
   void showEvent(QShowEvent* event) override;

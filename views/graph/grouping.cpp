@@ -267,6 +267,7 @@ class Grouper {
 
   Group repeatGroup(Items items, const Repeat& repeat, size_t depth) {
     std::vector<Group> blocks;
+    blocks.reserve(repeat.count);
     for (int block = 0; block < repeat.count; ++block)
       blocks.push_back(blockGroup(
           items.subspan(repeat.start + block * repeat.length, repeat.length), block + 1, depth));

@@ -148,6 +148,19 @@ SceneNode groupNode(const Comparison& comparison, const Flow& flow, const Group&
   return node;
 }
 
+void abridge(SceneNode& node, bool more, bool shape) {
+  const Instruction& instruction = *node.members[0].instruction;
+  std::vector<SceneLine>& lines = node.lines;
+  const bool isPlain = !node.isGroup() && !shape;
+  if (shape && !node.isGroup() && lines.size() > 2 && lines[2].role == Role::Detail)
+    lines[1] = lines[2];
+  lines.resize(more ? 2 : 1);
+  if (more && isPlain && instruction.op == Op::Fusion) lines[1].text.remove("fusion ");
+  // Its name is the longest in most graphs, and says the least.
+  if (isPlain && instruction.op == Op::GetTupleElement)
+    lines = {{Role::Name, QString("element %1").arg(instruction.attrs.number)}};
+}
+
 void addStubs(SceneNode& node, std::span<const Member> ends, bool incoming) {
   const QString arrow = incoming ? "↑ " : "↓ ";
   const int64_t named = std::min(std::ssize(ends), kMaxStubs);

@@ -15,6 +15,9 @@ SceneNode instructionNode(const Comparison& comparison, const Flow& flow, int me
 SceneNode groupNode(const Comparison& comparison, const Flow& flow, const Group& group,
                     std::string key);
 
+// For a picture with little room. It keeps its name, and with `more` its shape or its operation.
+void abridge(SceneNode& node, bool more, bool shape);
+
 // Names the other ends of edges that are not drawn: the first few, and how many more there are.
 void addStubs(SceneNode& node, std::span<const Member> ends, bool incoming);
 

@@ -90,8 +90,11 @@ void paintNode(QPainter& painter, const SceneNode& node, const QRectF& box, doub
   else
     drawBox(painter, box, fill, border, marked ? 2 : 0.8);
   paintLabel(painter, node, box, faint ? theme().panel : fill, faint, selectedIds);
+  // Below, it hides no arrowhead; but an open node's would meet that of its last box.
   if (!node.tag.isEmpty())
-    drawTag(painter, box.bottomRight() + QPointF(4, 4), node.tag, theme().paper, theme().ink);
+    drawTag(painter,
+            node.open ? box.topRight() + QPointF(4, -3) : box.bottomRight() + QPointF(4, 4),
+            node.tag, theme().paper, theme().ink);
   if (marked) drawBadge(painter, box.topLeft() + QPointF(1, 1), node.mark);
 }
 

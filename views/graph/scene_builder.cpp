@@ -179,6 +179,9 @@ class SceneBuilder {
                       unfolding_.ofCaller(*node.members[0].instruction, source.fusion != nullptr));
         if (node.open) body = HLO_TRY(drawCallees(node.members[0]));
       }
+      if (request_.labels != Labels::Full)
+        abridge(node, request_.labels == Labels::Brief,
+                request_.options.coloring == Coloring::Layout || !comparison_.layouts.empty());
       node.ghost = std::ranges::none_of(node.members, [&](auto& m) { return m.side == side_; });
       node.dead = std::ranges::all_of(node.members, [&](const Member& each) {
         return static_cast<bool>(narrowings_[indexOf(each.side)].dead[indexOf(each.id())]);

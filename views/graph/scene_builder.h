@@ -8,6 +8,10 @@
 
 namespace hloscope::views {
 
+// How much a box says: all, its name and one more line, or only its name.
+enum class Labels : uint8_t { Full, Brief, Names };
+inline constexpr std::array<std::string_view, 3> kLabelsNames{"full", "brief", "names"};
+
 struct SceneRequest {
   ComparisonPtr comparison;
   Sides sides = Sides::After;
@@ -15,6 +19,7 @@ struct SceneRequest {
   std::shared_ptr<const Timings> run;  // of the module after, if it was measured
   // Pictures that the reader has seen. What they show keeps its place as far as it can.
   std::vector<ScenePtr> guides;
+  Labels labels = Labels::Full;
 };
 
 // One scene for each of comparison.visible(sides), or one for both if they are overlaid. The two

@@ -157,7 +157,7 @@ Legend shadeByHeat(Scenes scenes, const Measure& measure,
     low = std::min(low, value);
     high = std::max(high, value);
   });
-  if (high == 0) return {std::move(title) + ": none here"};
+  if (high == 0) return {title + ": none here"};
   low = std::max(low, high / kHeatRange);
   auto next = values.begin();
   forNodes(scenes, [&](Scene& scene, int index, const SceneNode& node) {

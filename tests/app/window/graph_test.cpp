@@ -109,6 +109,26 @@ class GraphTest : public QObject {
     QVERIFY(titlesIn(sceneOf(app)).contains("backward"));
   }
 
+  void aDraggedPictureIsTheOneThatComesToRest() {
+    Driver app;
+    QVERIFY(app.open(block_));
+    GraphCanvas& canvas = canvasOf(app);
+    QTest::mousePress(&canvas, Qt::LeftButton, {}, {20, 500});
+    QImage moving;
+    // The last two are beyond the margin of what the first had drawn.
+    for (const int y : {480, 400, 120, 100}) {
+      QTest::mouseMove(&canvas, {20, y});
+      moving = canvas.grab().toImage();
+    }
+    QTest::mouseRelease(&canvas, Qt::LeftButton, {}, {20, 100});
+    const QImage resting = canvas.grab().toImage();
+    int differing = 0;
+    for (int y = 0; y < resting.height(); ++y)
+      for (int x = 0; x < resting.width(); ++x)
+        differing += std::abs(qGray(moving.pixel(x, y)) - qGray(resting.pixel(x, y))) > 64;
+    QVERIFY2(differing < 100, qPrintable(QString::number(differing)));
+  }
+
   void theMinimapSteers() {
     Driver app;
     QVERIFY(app.open(block_));
