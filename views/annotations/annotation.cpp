@@ -151,7 +151,13 @@ std::string annotationsToJson(std::span<const Annotation> annotations) {
 Result<Annotations> annotationsFromJson(std::string_view text) {
   // The library copies a value by recursion, so what lies deeper is dropped as it is read.
   const auto isShallow = [](int depth, Json::parse_event_t, Json&) { return depth <= kMaxDepth; };
-  const Json list = Json::parse(text, isShallow, false);
+  Json list;
+  try {
+    list = Json::parse(text, isShallow);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    return fail("this is not JSON: {}", message.substr(message.find("] ") + 2, 200));
+  }
   if (!list.is_array()) return fail("the annotations must be a JSON array");
   Annotations annotations;
   for (const Json& value : list) {

@@ -1,124 +1,181 @@
 #include "views/export/picture.h"
 
 #include <QPainter>
+#include <cmath>
 
+#include "core/xla_dump/compilation.h"
+#include "views/annotations/pinning.h"
 #include "views/common/wording.h"
-#include "views/fusions/fusion_sheet.h"
-#include "views/graph/scene_painter.h"
-#include "views/kernels/kernel_sheet.h"
-#include "views/layouts/layout_sheet.h"
-#include "views/schedule/memory_chart.h"
-#include "views/schedule/order_sheet.h"
+#include "views/common/wrapping.h"
+#include "views/export/dot_writer.h"
+#include "views/export/graph_picture.h"
+#include "views/export/key.h"
+#include "views/export/sheet_picture.h"
 
 namespace hloscope::views {
 namespace {
 
-constexpr double kSheetWidth = 1100, kCaptionHeight = 34, kFooterHeight = 30;
+constexpr double kSmallestType = 11;  // Face::Small, in units
+constexpr double kGap = 6;
+// The room for a caption, a legend and a footer, under a view that is narrower or far wider.
+constexpr double kLeastTextWidth = 460, kMostTextWidth = 1100;
 
-// Side by side with a rule between them, or one under the other.
-Picture join(std::vector<Picture> parts, Qt::Orientation direction) {
-  const bool across = direction == Qt::Horizontal;
-  QSizeF size(0, 0);
-  for (const Picture& part : parts)
-    size = part.size.expandedTo(
-        size + (across ? QSizeF(part.size.width(), 0) : QSizeF(0, part.size.height())));
-  return {size, [parts = std::move(parts), across, size](QPainter& painter, double scale) {
-            painter.save();
-            for (const Picture& part : parts) {
-              if (across && &part != &parts.front())
-                painter.fillRect(QRectF(0, 0, 1, size.height()), theme().rule);
-              part.paint(painter, scale);
-              painter.translate(across ? part.size.width() : 0, across ? 0 : part.size.height());
-            }
-            painter.restore();
-          }};
-}
+double unitOf(const Preset& preset) { return preset.leastType / kSmallestType; }
 
-Picture pictureOf(const SheetPtr& sheet) {
-  const QSizeF size(kSheetWidth, sheet->height());
-  return {size, [sheet, size](QPainter& painter, double /*scale*/) {
-            sheet->paint(painter, {.visible = QRectF({0, 0}, size)});
-          }};
-}
-
-Picture pictureOf(const QString& text, Face face, const QColor& ink, double height) {
-  const double width = textWidth(text, face);
-  return {{width + 2 * kSheetMargin, height}, [=](QPainter& painter, double /*scale*/) {
-            drawLabel(painter, {kSheetMargin, 0, width, height}, text, face, ink);
-          }};
-}
-
-Picture pictureOf(const ScenePtr& scene) {
-  if (scene->nodes().empty())
-    return pictureOf(scene->note(), Face::Body, theme().muted, kCaptionHeight);
-  return {scene->bounds().size(), [scene](QPainter& painter, double scale) {
-            paintScene(painter, *scene, scene->bounds(), scale);
-          }};
-}
-
-Picture legendPicture(const ScenePtr& scene) {
-  const double width = scene->legend().width();
-  return {{width + 2 * kSheetMargin, kLegendHeight}, [=](QPainter& painter, double /*scale*/) {
-            scene->legend().paint(painter, {kSheetMargin, 0, width, kLegendHeight});
-          }};
-}
-
-Result<Picture> graphPicture(const PictureRequest& request, LayoutClient& layouts) {
-  const std::vector<ScenePtr> scenes = HLO_TRY(buildScenes(
-      {request.comparison, request.sides, request.scene, request.run, request.shown}, layouts));
-  std::vector<Picture> panels;
-  for (const ScenePtr& scene : scenes) {
-    const Picture caption =
-        pictureOf(captionOf(*request.comparison, *scene), Face::Title, theme().ink, kCaptionHeight);
-    panels.push_back(join({caption, pictureOf(scene)}, Qt::Vertical));
-  }
-  Picture graphs = join(std::move(panels), Qt::Horizontal);
-  if (scenes.front()->legend().empty()) return graphs;
-  return join({std::move(graphs), legendPicture(scenes.front())}, Qt::Vertical);
-}
-
-Result<Picture> bodyOf(const PictureRequest& request, LayoutClient& layouts) {
-  const ComparisonPtr& comparison = request.comparison;
-  if (!request.sheets.empty()) {
-    std::vector<Picture> parts;
-    parts.reserve(request.sheets.size());
-    for (const SheetPtr& sheet : request.sheets) parts.push_back(pictureOf(sheet));
-    return join(std::move(parts), Qt::Vertical);
-  }
-  switch (request.kind) {
-    case PictureKind::Fusions: return pictureOf(std::make_shared<FusionSheet>(comparison));
-    case PictureKind::Layouts: return pictureOf(std::make_shared<LayoutSheet>(comparison));
-    case PictureKind::Timings:
-      return pictureOf(std::make_shared<KernelSheet>(KernelReport(comparison, request.run)));
-    case PictureKind::Schedule:
-      return join({pictureOf(std::make_shared<MemoryChart>(comparison, request.sides)),
-                   pictureOf(std::make_shared<OrderSheet>(comparison, request.sides))},
-                  Qt::Vertical);
-    case PictureKind::Graph: break;
-  }
-  return graphPicture(request, layouts);
-}
-
-QString footerOf(const PictureRequest& request) {
+QString subjectOf(const PictureRequest& request) {
   const Comparison& comparison = *request.comparison;
-  const QString module = shown(comparison.after.module->header.name, 60);
-  if (!comparison.verified())
-    return module + " · " + flawOf(*comparison.after.module) + ", as given · drawn by hloscope";
-  if (comparison.index == 0 && !comparison.changed())
-    return module + " · as given, before any pass · drawn by hloscope";
-  QString footer = module + " · " + comparison.title() + " · " + describeOrigin(comparison.origin);
-  if (request.kind == PictureKind::Graph && request.sheets.empty() && !comparison.diff.empty())
-    footer += " · + added, − removed, ~ changed";
+  const QString module = shown(comparison.after.module->header.name, 60) + " · ";
+  if (!comparison.verified()) return module + flawOf(*comparison.after.module) + ", as given";
+  if (request.kind >= PictureKind::Thunks) return module + "XLA's final module";
+  const bool given = comparison.index == 0 && !comparison.changed();
+  return module + (given ? "as given, before any pass" : comparison.title());
+}
+
+// Where it is wider than that, it is broken between its clauses.
+QString footerOf(const PictureRequest& request, double width = INFINITY) {
+  const Comparison& comparison = *request.comparison;
+  QString footer = subjectOf(request);
+  const auto add = [&](const QString& clause) {
+    const QString line = footer.section('\n', -1) + " · " + clause;
+    footer += (textWidth(line, Face::Small) <= width ? " · " : "\n") + clause;
+  };
+  const QString whose = describeBranch(comparison.branch());
+  if (comparison.verified()) add(whose);
+  if (comparison.span == Span::Branches)
+    if (const QString other = describeBranch(*comparison.before.branch); other != whose)
+      add("before: " + other);
+  const bool timed = !request.isGraph() || request.scene.coloring == Coloring::Time;
+  if (request.run && timed) add("times measured on " + shown(request.run->device, 60));
   return footer;
+}
+
+QString captionOf(const PictureRequest& request) {
+  const std::optional<size_t> index = captionIn(request.annotations, *request.comparison);
+  return index ? shownLines(request.annotations[*index].text) : QString();
+}
+
+// The margins, the caption, the legend and the footer. Their type keeps the preset's size however
+// much the view between them has to shrink.
+class Frame {
+ public:
+  Frame(const PictureRequest& request, std::span<const ScenePtr> scenes, double bodyWidth)
+      : preset_(request.style.preset),
+        centred_(!scenes.empty()),
+        margin_(preset_.width == 0    ? QSizeF(16, 14)
+                : preset_.fillsHeight ? QSizeF(13, 8)
+                                      : QSizeF(2, 2)) {
+    const double width = preset_.width > 0 ? preset_.width / unitOf(preset_) - 2 * margin_.width()
+                                           : std::clamp(bodyWidth, kLeastTextWidth, kMostTextWidth);
+    if (request.style.legend && !scenes.empty()) foot_ = drawKey(scenes, width);
+    if (request.style.bare) return;
+    head_ = paragraph(captionOf(request), Face::Title, &Theme::ink, width);
+    foot_ = join({foot_, paragraph(footerOf(request, width), Face::Small, &Theme::muted, width)},
+                 Qt::Vertical, 1);
+  }
+
+  // What is left for the view. A caption of many lines could otherwise take it all.
+  QSizeF room() const {
+    const QSizeF page = QSizeF(preset_.width, preset_.height) / unitOf(preset_) - 2 * margin_;
+    return {page.width(), std::max(page.height() - heightOf(head_) - heightOf(foot_), 60.0)};
+  }
+
+  double factorFor(const Part& body) const {
+    if (preset_.width == 0) return 1;
+    return std::min(fittingFactor(body.size, room()), preset_.mostType / preset_.leastType);
+  }
+
+  Part around(const Part& view) const {
+    const Part body = scaled(view, factorFor(view));
+    QSizeF inner(std::max({head_.size.width(), body.size.width(), foot_.size.width()}),
+                 body.size.height());
+    if (preset_.width > 0) inner.setWidth(room().width());
+    if (preset_.fillsHeight) inner.setHeight(room().height());
+    const QPointF corner(margin_.width(), margin_.height());
+    const QSizeF slack = (inner - body.size) / 2;
+    inner.rheight() += heightOf(head_) + heightOf(foot_);
+    return collage(
+        inner + 2 * margin_,
+        {{corner, head_},
+         {corner + QPointF(slack.width(), heightOf(head_) + (centred_ ? slack.height() : 0)), body},
+         {corner + QPointF(0, inner.height() - foot_.size.height()), foot_}});
+  }
+
+ private:
+  double heightOf(const Part& part) const {
+    if (part.size.isEmpty()) return 0;
+    return part.size.height() + (preset_.fillsHeight ? kGap : 2 * kGap);
+  }
+
+  Preset preset_;
+  bool centred_;  // a graph is, and a sheet starts at the top, where its heading is
+  QSizeF margin_;
+  Part head_, foot_;
+};
+
+void finish(Picture& picture, const Frame& frame, const Part& body, const QString& remedy) {
+  const Preset& preset = picture.preset;
+  picture.page = onPaper(frame.around(body), preset);
+  if (const double factor = frame.factorFor(body); factor < 0.999)
+    picture.warnings << QString("its smallest text is %1 pt, and this preset aims for %2; %3")
+                            .arg(std::floor(factor * preset.leastType * 10) / 10)
+                            .arg(preset.leastType)
+                            .arg(remedy);
+}
+
+Status addGraphs(Picture& picture, const PictureRequest& request, LayoutClient& layouts) {
+  GraphPicture graphs = HLO_TRY(drawGraphs(request, layouts));
+  const Frame frame(request, graphs.scenes, graphs.part.size.width());
+  if (picture.preset.width > 0)
+    graphs = HLO_TRY(fitGraphs(request, std::move(graphs), frame.room(), layouts));
+  QString remedy = request.scene.focus.empty() ? "a focus" : "a narrower focus";
+  if (graphs.scenes.size() == 2) remedy += " or an overlay";
+  finish(picture, frame, graphs.part, remedy + " makes it larger");
+  picture.dot = [graphs, preset = picture.preset, caption = captionOf(request),
+                 footer = footerOf(request)] {
+    const ThemeScope scope(preset.dark ? darkTheme() : lightTheme());
+    return toDot(graphs, caption, footer);
+  };
+  return {};
+}
+
+Status addSheets(Picture& picture, const PictureRequest& request) {
+  const std::vector<SheetPtr> sheets = HLO_TRY(sheetsOf(request));
+  const Frame frame(request, {}, kMostTextWidth);
+  const SheetPicture drawn =
+      drawSheets(sheets, picture.preset.width > 0 ? std::optional(frame.room()) : std::nullopt);
+  finish(picture, frame, drawn.part, "this view needs a wider page");
+  if (drawn.cut) picture.warnings << "it has room only for the top of this view";
+  return {};
 }
 
 }  // namespace
 
+double Picture::unit() const { return unitOf(preset); }
+
 Result<Picture> composePicture(const PictureRequest& request, LayoutClient& layouts) {
-  Picture body = HLO_TRY(bodyOf(request, layouts));
-  return join(
-      {std::move(body), pictureOf(footerOf(request), Face::Small, theme().muted, kFooterHeight)},
-      Qt::Vertical);
+  const ThemeScope scope(request.style.preset.dark ? darkTheme() : lightTheme());
+  Picture picture{.preset = request.style.preset, .title = captionOf(request).simplified()};
+  if (picture.title.isEmpty()) picture.title = footerOf(request);
+  HLO_CHECK(request.isGraph() ? addGraphs(picture, request, layouts) : addSheets(picture, request));
+  return picture;
+}
+
+QString describeBranch(const Branch& branch) {
+  QString device = shown(branch.device.name, 60);
+  if (const auto& compilation = branch.compilation;
+      compilation && !xla::readTargetDevice(*compilation))
+    device = compilation->backend == "cpu" ? "a CPU" : "a device that it does not describe";
+  return describeOrigin(branch.origin) + " · for " + device;
+}
+
+Part onPaper(Part part, const Preset& preset) {
+  return {part.size, [part, dark = preset.dark](QPainter& painter, double scale) {
+            const ThemeScope scope(dark ? darkTheme() : lightTheme());
+            painter.setRenderHint(QPainter::Antialiasing);
+            // A file's page is a whole number of pixels or points, and so a little larger.
+            painter.fillRect(QRectF({0, 0}, part.size + QSizeF(2, 2)), theme().paper);
+            part.paint(painter, scale);
+          }};
 }
 
 }  // namespace hloscope::views

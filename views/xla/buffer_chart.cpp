@@ -127,9 +127,11 @@ void BufferChart::paintScale(QPainter& painter, const QRectF& area) const {
               theme().muted, Qt::AlignRight);
   }
   const QRectF under(area.left(), area.bottom() + 3, area.width(), 16);
+  const bool onScreen = painter.device()->devType() == QInternal::Widget;
+  const QString hint = onScreen ? "; click to see what is live" : "";
   for (const auto& [text, alignment] :
        {std::pair(QString("0"), Qt::AlignLeft),
-        {"position in XLA's schedule; click to see what is live", Qt::AlignHCenter},
+        {"position in XLA's schedule" + hint, Qt::AlignHCenter},
         {numberText(std::ssize(report_->summed) - 1), Qt::AlignRight}})
     drawLabel(painter, under, text, Face::Small, theme().muted, alignment);
 }

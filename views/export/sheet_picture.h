@@ -1,0 +1,19 @@
+#pragma once
+
+#include "views/export/picture.h"
+
+namespace hloscope::views {
+
+// The request's own, or else those that the window shows of its kind at first.
+Result<std::vector<SheetPtr>> sheetsOf(const PictureRequest& request);
+
+struct SheetPicture {
+  Part part;
+  bool cut = false;  // between two lines, and it says so
+};
+
+// One under the other: whole, or as much as has the room's proportions at a width that they can be
+// read at.
+SheetPicture drawSheets(const std::vector<SheetPtr>& sheets, std::optional<QSizeF> room);
+
+}  // namespace hloscope::views
