@@ -2,102 +2,100 @@
 
 #include "app/commands/input.h"
 #include "app/window/application.h"
-#include "views/export/image_file.h"
+#include "app/window/export_subject.h"
+#include "views/export/walkthrough.h"
 
 namespace hloscope {
 namespace {
 
-// One step from the input to the end, for a diff that names no step.
-StepPtr wholePipeline(const std::vector<StepPtr>& steps) {
-  Step whole{.pass = "all passes", .before = steps.front()->module, .module = steps.back()->module};
-  for (const StepPtr& step : steps)
-    whole.lineage.insert(whole.lineage.end(), step->lineage.begin(), step->lineage.end());
-  whole.failure = steps.back()->failure;
-  return std::make_shared<const Step>(std::move(whole));
+using views::ImageFormat;
+using views::PictureKind;
+
+struct Flag {
+  bool given;
+  std::string_view name;
+};
+
+std::optional<std::string> firstOf(std::initializer_list<Flag> flags, std::string_view complaint) {
+  for (const Flag& flag : flags)
+    if (flag.given) return fmt::format("{} {}", flag.name, complaint);
+  return std::nullopt;
 }
 
-Result<views::ComparisonPtr> compareStep(const Input& input, const ExportArguments& arguments) {
-  const Device device = HLO_TRY(pipelineOptions({})).device;
-  if (!input.compilation && !input.module->header.verified)
-    return views::compare(inputStep(input.module), 0, Origin::Hloscope, device);
-  Timeline timeline(HLO_TRY(stepSourceOf(input, {})));
-  const bool whole = !arguments.step && arguments.view == "diff";
-  const size_t index = HLO_TRY(
-      timeline.findStep(arguments.step.value_or(whole || input.compilation ? "last" : "0")));
-  const StepPtr step = whole ? wholePipeline(timeline.allSteps()) : timeline.step(index);
-  if (step->failure) return tl::unexpected(*step->failure);
-  return views::compare(step, index, timeline.origin(), device);
+std::optional<std::string> misusedInWalkthrough(const ExportArguments& arguments,
+                                                ImageFormat format) {
+  if (format != ImageFormat::Html && format != ImageFormat::Pdf)
+    return "the name of a walkthrough must end in .html or .pdf";
+  return firstOf({{arguments.step && format == ImageFormat::Pdf, "--step"},
+                  {kindNamed(arguments.view) >= PictureKind::Thunks, "this --view"},
+                  {arguments.preset != "plain" && arguments.preset != "dark", "this --preset"},
+                  {!arguments.side.empty(), "--side"},
+                  {arguments.overlay, "--overlay"},
+                  {arguments.onlyChanges, "--only-changes"},
+                  {arguments.overview, "--overview"},
+                  {!arguments.labels.empty(), "--labels"},
+                  {arguments.noLegend, "--no-legend"}},
+                 "is for one picture, and this is a walkthrough of every step");
 }
 
-Result<InstrId> findFocus(const views::Comparison& comparison, std::string_view name) {
-  if (name.starts_with('%')) name.remove_prefix(1);
-  for (const views::Side side : {views::Side::After, views::Side::Before})
-    if (const auto id = comparison.side(side).module->findInstruction(name)) return *id;
-  return fail("--focus: there is no instruction '{}' at step {} ({})", name, comparison.index,
-              comparison.step->pass);
-}
-
-Result<views::Picture> draw(const Input& input, const ExportArguments& arguments) {
-  views::PictureRequest request{.comparison = HLO_TRY(compareStep(input, arguments))};
-  if (arguments.view == "schedule") request.kind = views::PictureKind::Schedule;
-  if (arguments.view == "timings") request.kind = views::PictureKind::Timings;
-  if (arguments.view != "graph") request.sides = views::Sides::Both;
-  const auto& colors = views::kColoringNames;
-  request.scene = {.radius = arguments.radius,
-                   .onlyChanges = arguments.onlyChanges,
-                   .overlaid = arguments.overlay,
-                   .grouped = arguments.overview,
-                   .coloring = static_cast<views::Coloring>(
-                       std::ranges::find(colors, arguments.color) - colors.begin())};
-  if (!arguments.focus.empty())
-    request.scene.focus = {HLO_TRY(findFocus(*request.comparison, arguments.focus))};
-  views::LayoutService service(QApplication::applicationFilePath());
-  views::LayoutClient client(service, {});
-  return views::composePicture(request, client);
-}
-
-// A flag that the chosen view would ignore.
-std::optional<std::string> misusedFlag(const ExportArguments& arguments) {
-  if (arguments.view == "diff") return std::nullopt;
-  if (arguments.overlay) return "--overlay needs --view diff";
-  if (arguments.view == "graph") {
-    if (arguments.onlyChanges && !arguments.step)
+// A flag that the chosen view or format would ignore. A session file may have saved another view.
+std::optional<std::string> misusedFlag(const ExportArguments& arguments, ImageFormat format) {
+  if (arguments.scale && format != ImageFormat::Png) return "--scale is only for a PNG";
+  if (isWalkthrough(arguments)) return misusedInWalkthrough(arguments, format);
+  if (arguments.view == "diff" || (arguments.view.empty() && isSession(arguments)))
+    return std::nullopt;
+  const PictureKind kind = kindNamed(arguments.view);
+  if (kind == PictureKind::Graph) {
+    if (arguments.overlay) return "--overlay needs --view diff";
+    if (arguments.onlyChanges && !arguments.step && !isSession(arguments))
       return "--only-changes needs --step or --view diff";
     return std::nullopt;
   }
+  if (format == ImageFormat::Dot) return "DOT holds only the views graph and diff";
   if (!arguments.focus.empty()) return "--focus narrows only the views graph and diff";
-  for (const auto& [given, flag] : {std::pair(arguments.color != "op", "--color"),
-                                    {arguments.onlyChanges, "--only-changes"},
-                                    {arguments.overview, "--overview"}})
-    if (given) return fmt::format("{} is only for the views graph and diff", flag);
-  return std::nullopt;
+  if (arguments.overlay && kind >= PictureKind::Timings) return "this view has no --overlay";
+  return firstOf({{!arguments.color.empty() && arguments.color != "op", "--color"},
+                  {arguments.onlyChanges && kind != PictureKind::Text, "--only-changes"},
+                  {arguments.overview, "--overview"},
+                  {!arguments.labels.empty(), "--labels"},
+                  {arguments.noLegend, "--no-legend"},
+                  {!arguments.notes.empty(), "--note"}},
+                 "is only for the views graph and diff");
+}
+
+int exportPicture(const ExportSubject& subject, const ExportArguments& arguments,
+                  ImageFormat format, views::LayoutClient& layouts) {
+  const Result<views::Picture> picture = views::composePicture(subject.picture, layouts);
+  if (!picture) return reportError(arguments.path, picture.error());
+  if (const Status saved = views::savePicture(*picture, arguments.output, arguments.scale); !saved)
+    return reportError(arguments.output, saved.error());
+  for (const QString& warning : views::warningsOf(*picture, format, arguments.scale))
+    printWarning(arguments.output, warning.toStdString());
+  return kExitDone;
 }
 
 }  // namespace
 
 int exportCommand(const ExportArguments& arguments) {
-  if (const auto format = views::imageFormatOf(arguments.output); !format) {
+  const Result<ImageFormat> format = views::imageFormatOf(arguments.output);
+  if (!format) {
     reportError(arguments.output, format.error());
     return kExitUsage;
   }
-  if (const std::optional<std::string> misuse = misusedFlag(arguments)) {
+  if (const std::optional<std::string> misuse = misusedFlag(arguments, *format)) {
     printDiagnostic("hloscope", {.message = *misuse});
     return kExitUsage;
   }
-  const bool asGiven = arguments.view == "graph" && !arguments.step;
-  const std::optional<Input> input = openInput(arguments, asGiven ? Accept::Any : Accept::Verified);
-  if (!input) return kExitBadInput;
   const auto application = startApplication(Display::Offscreen);
   if (!application) return reportError("hloscope", application.error());
+  const std::optional<ExportSubject> subject = openExportSubject(arguments);
+  if (!subject) return kExitBadInput;
 
-  const Result<views::Picture> picture = draw(*input, arguments);
-  if (!picture) return reportError(arguments.path, picture.error());
-  if (const Status saved = views::savePicture(*picture, arguments.output); !saved)
-    return reportError(arguments.output, saved.error());
-  if (const QString warning = views::sizeWarning(*picture, arguments.output); !warning.isEmpty())
-    printDiagnostic(arguments.output,
-                    {.severity = Severity::Warning, .message = warning.toStdString()});
-  return kExitDone;
+  views::LayoutService service(QApplication::applicationFilePath());
+  views::LayoutClient layouts(service, {});
+  if (!isWalkthrough(arguments)) return exportPicture(*subject, arguments, *format, layouts);
+  const Status saved = views::saveWalkthrough(subject->walkthrough, arguments.output, layouts);
+  return saved ? kExitDone : reportError(arguments.output, saved.error());
 }
 
 }  // namespace hloscope

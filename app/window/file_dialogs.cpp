@@ -32,15 +32,18 @@ void askForFolder(QWidget& window, const QString& title, const QString& near,
   dialog.open();
 }
 
-void askForPicturePath(QWidget& window, const QString& suggestion, const PathTaker& take) {
-  QFileDialog& dialog =
-      makeDialog(window, "Export This View", {}, "SVG (*.svg);;PNG (*.png)", take);
+void askForExportPath(QWidget& window, const QString& title, const QString& suggestion,
+                      const QStringList& formats, const PathTaker& take) {
+  QStringList filters;
+  for (const QString& format : formats) filters << format.toUpper() + " (*." + format + ")";
+  QFileDialog& dialog = makeDialog(window, title, {}, filters.join(";;"), take);
   dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setDefaultSuffix("svg");
+  dialog.setDefaultSuffix(formats.front());
   dialog.selectFile(suggestion);
-  QObject::connect(
-      &dialog, &QFileDialog::filterSelected, &dialog,
-      [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.left(3).toLower()); });
+  QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
+                   [&dialog](const QString& filter) {
+                     dialog.setDefaultSuffix(filter.section(' ', 0, 0).toLower());
+                   });
   dialog.open();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <functional>
 
 class QWidget;
@@ -16,6 +16,8 @@ void askForFile(QWidget& window, const QString& title, const QString& near, cons
                 const PathTaker& take);
 void askForFolder(QWidget& window, const QString& title, const QString& near,
                   const PathTaker& take);
-void askForPicturePath(QWidget& window, const QString& suggestion, const PathTaker& take);
+// `formats` are extensions, the usual one first.
+void askForExportPath(QWidget& window, const QString& title, const QString& suggestion,
+                      const QStringList& formats, const PathTaker& take);
 
 }  // namespace hloscope

@@ -6,6 +6,7 @@
 #include "tests/views/samples.h"
 #include "tests/views/svg_text.h"
 #include "views/export/image_file.h"
+#include "views/export/key.h"
 
 namespace hloscope::test {
 
@@ -51,15 +52,15 @@ class ExportTest : public QObject {
          {PictureKind::Graph, PictureKind::Fusions, PictureKind::Schedule, PictureKind::Timings}) {
       const QStringList texts = svgTexts(save({kind, step, Sides::Both}, "hostile.svg"));
       QVERIFY(texts.contains(QString::fromStdString(hostile + " ")));
-      QVERIFY(texts.back().startsWith(QString::fromStdString(hostile)));
+      QVERIFY(!texts.filter(QString::fromStdString(hostile + " · ")).empty());
     }
   }
 
-  void theFooterSaysWhosePasses() {
+  void theFooterSaysWhosePassesAndWhichDevice() {
     const auto step = compared(stepFrom(diamond(), fuseNegate));
     const QStringList texts = svgTexts(save({PictureKind::Graph, step, Sides::Both}, "diff.svg"));
     QVERIFY(texts.contains("Before by-hand") && texts.contains("After by-hand"));
-    QVERIFY(texts.back().contains("hloscope's passes, not XLA's"));
+    QVERIFY(texts.join(' ').endsWith("hloscope's passes, not XLA's · for NVIDIA H100"));
   }
 
   void unmeasuredTimesAreCalledEstimates() {
@@ -77,19 +78,56 @@ class ExportTest : public QObject {
     QVERIFY(parameterPixels > 1000);
   }
 
-  void aHugePngIsShrunkWithAWarning() {
+  void aHugePngSaysSoAndOffersAWayOut() {
     for (const QSizeF size : {QSizeF(13'000, 2'300'000), QSizeF(90'000, 90'000)}) {
-      const QSizeF pixels = size * pngScale(size);
-      QVERIFY(pixels.width() * pixels.height() < 50e6 && pixels.height() < 32'767);
-      QVERIFY(sizeWarning({size}, "a.png").contains("SVG"));
-      QCOMPARE(sizeWarning({size}, "a.svg"), "");
+      const Picture huge{{size}};
+      const QSize pixels = pixelsOf(huge, pngScale(huge));
+      QVERIFY(1.0 * pixels.width() * pixels.height() < 50e6 && pixels.height() < 32'767);
+      QVERIFY(sizeWarning(huge).contains("SVG") && sizeWarning(huge).contains("focus"));
+      QVERIFY(warningsOf(huge, ImageFormat::Svg, {}).empty());
+      QVERIFY(toImage(huge, 1).error().message.starts_with("the picture is too large"));
     }
   }
 
+  void aPngHasAnyScale() {
+    const Picture blank{{{200, 100}}};
+    QCOMPARE(toImage(blank, 0.35).value().size(), QSize(70, 35));
+    QCOMPARE(toImage(blank, 7).value().size(), QSize(1400, 700));
+  }
+
   void aBadPathIsAnError() {
-    const Picture blank{{10, 10}, [](QPainter&, double) {}};
-    QVERIFY(!savePicture(blank, folder_.filePath("a.gif").toStdString()));
-    QVERIFY(!savePicture(blank, folder_.filePath("missing/a.svg").toStdString()));
+    const Picture blank{{{10, 10}}};
+    for (const char* name : {"a.gif", "missing/a.svg", "no-graph.dot"})
+      QVERIFY(!savePicture(blank, folder_.filePath(name).toStdString()));
+  }
+
+  void anExportHasItsOwnTheme() {
+    const ThemeScope window(darkTheme());
+    PictureRequest request{.comparison = asGiven(diamond())};
+    QCOMPARE(QImage(save(request, "light.png")).pixelColor(0, 0), lightTheme().paper);
+    request.style.preset.dark = true;
+    QCOMPARE(QImage(save(request, "dark.png")).pixelColor(0, 0), darkTheme().paper);
+  }
+
+  // Lightness is all that grey keeps, and what every kind of colour blindness keeps most of.
+  void anyTwoFillsDifferInLightnessOrSymbol() {
+    std::vector<Instruction> instructions;
+    for (const Op op : {Op::Parameter, Op::Add, Op::Broadcast, Op::Transpose, Op::Dot, Op::Reduce,
+                        Op::Fusion, Op::AllReduce, Op::While})
+      instructions.push_back({.op = op});
+    std::vector<Shade> byOp, categories, heats;
+    for (const Instruction& each : instructions) byOp.push_back({.byOp = &each});
+    for (int category = 0; category < kCategoryCount; ++category)
+      categories.push_back({.category = category});
+    for (const double heat : {0.0, 0.25, 0.5, 0.75, 1.0}) heats.push_back({.heat = heat});
+    for (const Theme* its : {&lightTheme(), &darkTheme()}) {
+      const ThemeScope scope(*its);
+      for (const std::vector<Shade>* shades : {&byOp, &categories, &heats})
+        for (const Shade& a : *shades)
+          for (const Shade& b : *shades)
+            QVERIFY(&a == &b || symbolOf(a) != symbolOf(b) ||
+                    std::abs(qGray(colorOf(a).rgb()) - qGray(colorOf(b).rgb())) >= 25);
+    }
   }
 };
 

@@ -90,11 +90,8 @@ class WindowTest : public QObject {
     QVERIFY(kernel != last.entry().instructions.end() && table.rowOf(*kernel) >= 0);
 
     QVERIFY(app.press(Qt::Key_E, Qt::ControlModifier));
-    auto* dialog = app->findChild<QFileDialog*>();
-    QVERIFY(dialog);
-    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(app.pathOf("kernels"));
-    static_cast<QDialog*>(dialog)->accept();
-    QVERIFY(app.settle());
+    app.named<QDialog>("Export").accept();
+    QVERIFY(app.answer(app.pathOf("kernels")));
     const QStringList texts = svgTexts(app.pathOf("kernels.svg"));
     QVERIFY(texts.contains(QString::fromStdString(last[*kernel].name)));
     QVERIFY(texts.front().contains("measured"));
