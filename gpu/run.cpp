@@ -52,6 +52,9 @@ void describeKernels(const Plan& plan, const std::vector<int64_t>& calls,
   timings.repeats = measured->repeats;
   timings.total = measured->total;
   timings.graph = measured->graph;
+  // Where code and buffers happen to lie moves a whole run by this much, and no repeat shows it.
+  constexpr double kLeastNoiseUs = 0.5;
+  timings.total->noiseUs = std::max(timings.total->noiseUs, kLeastNoiseUs);
 }
 
 // Compiling counts as the first half of a run.

@@ -1,6 +1,7 @@
 #include "gpu/run.h"
 
 #include <unistd.h>
+#include <algorithm>
 #include <cstdio>
 
 #include "app/commands/input.h"

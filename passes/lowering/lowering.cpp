@@ -118,7 +118,7 @@ Lowering loweringOf(const Module& module, const Instruction& instruction) {
 
 }  // namespace
 
-ModulePtr lowerForRunning(ModulePtr module) {
+ModulePtr lowerForRunning(const ModulePtr& module) {
   std::optional<Editor> editor;
   for (const CompId computation : module->computations()) {
     for (const InstrId id : (*module)[computation].instructions) {

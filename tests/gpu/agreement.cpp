@@ -1,6 +1,6 @@
 #include "tests/gpu/agreement.h"
 
-#include <QtGlobal>
+#include <QByteArray>
 
 #include "gpu/runtime/cuda/toolkit.h"
 #include "tests/support/fixtures.h"
