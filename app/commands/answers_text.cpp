@@ -3,7 +3,7 @@
 #include "app/commands/answers.h"
 #include "core/text/printer.h"
 #include "core/timeline/authority.h"
-#include "core/xla_dump/compilation.h"
+#include "core/xla_dump/snapshots.h"
 #include "passes/fusion/fusible.h"
 #include "passes/pipeline.h"
 
@@ -117,6 +117,9 @@ std::string describeCreation(const Explainer& explainer, const Biography& biogra
   const bool renamed = explainer.origin() == Origin::Xla &&
                        then != explainer.steps()[biography.place.step]->nameOf(biography.place.id);
   const std::string alias = renamed ? fmt::format(", as {}", then) : "";
+  if (biography.createdAt > 0 && xla::isLost(*explainer.steps()[biography.createdAt - 1]))
+    return fmt::format("First seen in step {}{}, after a snapshot that cannot be read.\n",
+                       biography.createdAt, alias);
   if (step.pass == xla::kUnlistedStep || step.pass == xla::kFinalStep)
     return fmt::format("First seen in step {}{}. No pass that XLA dumped made it.\n",
                        biography.createdAt, alias);

@@ -6,6 +6,7 @@
 #include "core/analysis/aliasing.h"
 #include "core/timeline/matching.h"
 #include "core/xla_dump/lineage.h"
+#include "core/xla_dump/snapshots.h"
 
 namespace hloscope {
 namespace {
@@ -79,6 +80,8 @@ Result<DiffReport> compareStep(const Input& input, const DiffArguments& argument
   const size_t index = HLO_TRY(timeline.findStep(*arguments.step));
   const StepPtr step = timeline.step(index);
   if (step->failure) return tl::unexpected(*step->failure);
+  if (xla::isLost(*step))
+    return fail("what step {} changed is not known. {}", index, fmt::join(step->notes, " "));
   DiffReport report{step->before, step->module,
                     diffModules(*step->before, *step->module, step->lineage)};
   if (!input.compilation) return report;
@@ -112,6 +115,7 @@ Result<DiffReport> compareDumps(const Input& first, const Input& second,
   dumps.diff = xla::compareCompilations({dumps.before, first.compilation.get()},
                                         {dumps.after, second.compilation.get()});
   for (const std::string& problem : dumps.diff.problems) printWarning("hloscope", problem);
+  for (const std::string& problem : dumps.diff.damage) printWarning("hloscope", problem);
   if (index + 1 == dumps.before.size())
     report.metrics = compareTotals(dumps.diff.before, dumps.diff.after);
   report.dumps = std::move(dumps);
@@ -133,6 +137,27 @@ Result<DiffReport> compare(const Input& first, const std::optional<Input>& secon
   if (first.compilation && second->compilation) return compareDumps(first, *second, arguments);
   const ModulePtr before = HLO_TRY(moduleToCompare(first, arguments));
   return compareModules(before, HLO_TRY(moduleToCompare(*second, arguments)));
+}
+
+// Ids differ from run to run, and so may the module that is the largest.
+std::optional<Input> openCounterpart(const xla::Compilation& first,
+                                     const DiffArguments& arguments) {
+  const std::string& path = *arguments.otherPath;
+  const std::optional<xla::Dump> dump = openDump(path);
+  if (!dump) return std::nullopt;
+  Result<Input> opened = [&]() -> Result<Input> {
+    std::optional<size_t> index = xla::findCounterpart(*dump, first);
+    if (!index) index = HLO_TRY(xla::findModule(*dump, arguments.module));
+    const xla::CompilationPtr& second = dump->modules[*index];
+    if (second->id != first.id && dump->modules.size() > 1)
+      printWarning(path, fmt::format("comparing {} with {}", first.id, second->id));
+    for (const std::string& problem : second->problems)
+      printWarning(path, fmt::format("{}: {}", second->id, problem));
+    return Input{HLO_TRY(xla::loadLast(*second)).module, second, path};
+  }();
+  if (opened) return std::move(*opened);
+  reportError(path, opened.error());
+  return std::nullopt;
 }
 
 Status diff(const Input& first, const std::optional<Input>& second,
@@ -161,7 +186,9 @@ int diffCommand(const DiffArguments& arguments) {
   if (!first) return kExitBadInput;
   std::optional<Input> second;
   if (arguments.otherPath) {
-    second = open(*arguments.otherPath);
+    second = first->compilation && xla::isDump(*arguments.otherPath)
+                 ? openCounterpart(*first->compilation, arguments)
+                 : open(*arguments.otherPath);
     if (!second) return kExitBadInput;
   }
   const Status done = diff(*first, second, arguments);

@@ -60,10 +60,12 @@ Json snapshotToJson(const DiffReport& report) {
 Json kernelsToJson(const DiffReport& report) {
   Json kernels = Json::array();
   for (const xla::KernelPair& pair : *report.kernels)
-    kernels.push_back({{"before", nameOrNull(*report.before, pair.before)},
-                       {"after", nameOrNull(*report.after, pair.after)},
-                       {"kind", spelling(pair.kind)},
-                       {"repeats", nameOrNull(*report.after, pair.repeats)}});
+    kernels.push_back(
+        {{"before", nameOrNull(*report.before, pair.before)},
+         {"after", nameOrNull(*report.after, pair.after)},
+         {"kind", spelling(pair.kind)},
+         {"repeats",
+          nameOrNull(pair.after == InstrId::None ? *report.before : *report.after, pair.repeats)}});
   return kernels;
 }
 
@@ -77,8 +79,10 @@ Json dumpsToJson(const DumpsReport& dumps) {
     passes.push_back({{"pipeline", stepOf(dumps, pair).pipeline},
                       {"pass", stepOf(dumps, pair).pass},
                       {"before", orNull(pair.before)},
-                      {"after", orNull(pair.after)}});
+                      {"after", orNull(pair.after)},
+                      {"comparable", pair.comparable}});
   Json parting = dumps.diff.parting ? passes[*dumps.diff.parting] : Json();
+  if (dumps.diff.parting) parting["certain"] = dumps.diff.partsExactly;
   return {{"options", std::move(options)},
           {"passes", std::move(passes)},
           {"parts_at", std::move(parting)}};
@@ -139,18 +143,30 @@ std::string describePasses(const DumpsReport& dumps) {
                        step.pipeline.empty() ? "" : fmt::format(" (in {})", step.pipeline));
   };
   std::string lone;
+  bool wasComparable = true;  // else a step also holds the work of those that were not dumped
   for (const xla::StepPair& pair : dumps.diff.steps)
-    if (!(pair.before && pair.after) && stepOf(dumps, pair).changed()) lone += row(pair);
+    if (std::exchange(wasComparable, pair.comparable) && pair.comparable &&
+        !(pair.before && pair.after) && stepOf(dumps, pair).changed())
+      lone += row(pair);
   const std::string text =
       lone.empty() ? "" : "\nPasses that changed only one of the two, with their steps\n" + lone;
-  if (!dumps.diff.parting) return text + "\nThe graphs never part.\n";
-  return text + "\nThe graphs part at\n" + row(dumps.diff.steps[*dumps.diff.parting]);
+  if (!dumps.diff.parting)
+    return text + (dumps.diff.whollyComparable() ? "\nThe graphs never part.\n"
+                                                 : "\nThe graphs are alike wherever both dumps "
+                                                   "show them, but some passes are not in both.\n");
+  const xla::StepPair& parting = dumps.diff.steps[*dumps.diff.parting];
+  if (!parting.comparable) return text + "\nThe graphs differ from the input on.\n";
+  return text +
+         (dumps.diff.partsExactly
+              ? "\nThe graphs part at\n"
+              : "\nSome passes are not in both dumps. The graphs part at or before\n") +
+         row(parting);
 }
 
 std::string describeKernels(const DiffReport& report) {
   const Module &before = *report.before, &after = *report.after;
   const SourceLines oldSource(before), source(after);
-  std::array<int64_t, 5> counts{};
+  std::array<int64_t, 6> counts{};
   std::string rows;
   for (const xla::KernelPair& pair : *report.kernels) {
     ++counts[static_cast<size_t>(pair.kind)];
@@ -159,13 +175,15 @@ std::string describeKernels(const DiffReport& report) {
     const Instruction& kernel = gone ? before[pair.before] : after[pair.after];
     std::string remark;
     if (pair.kind == KernelKind::Changed) remark = ", was " + before[pair.before].name;
-    if (pair.repeats != InstrId::None) remark = ", repeats " + after[pair.repeats].name;
+    if (pair.repeats != InstrId::None)
+      remark = gone ? ", repeated " + before[pair.repeats].name
+                    : ", repeats " + after[pair.repeats].name;
     std::vector<int64_t> lines;
     for (const SourceLine& line : (gone ? oldSource : source).linesOf(kernel))
       lines.push_back(line.line);
     if (!lines.empty())
       remark += fmt::format(", line{} {}", lines.size() > 1 ? "s" : "", fmt::join(lines, " "));
-    rows += fmt::format("  {:<11}{} {}{}\n", spelling(pair.kind), kernel.name,
+    rows += fmt::format("  {:<10} {} {}{}\n", spelling(pair.kind), kernel.name,
                         toString(kernel.shape, false), remark);
   }
   std::vector<std::string> parts;

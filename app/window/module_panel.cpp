@@ -85,6 +85,9 @@ void ModulePanel::list() {
       rows_.push_back(input->dump ? rowOfCompilation(*input->dump->modules[module], module)
                                   : rowOfModule(*input->modules[module], module));
     for (const int column : kDumpColumns) setColumnHidden(column, !input || !input->dump);
+    const int64_t unknown = input && input->dump ? std::ssize(input->dump->unknown) : 0;
+    headerItem()->setText(
+        0, unknown > 0 ? "Module (and " + views::counted(unknown, "unknown file") + ")" : "Module");
     headerItem()->setToolTip(0, input && input->dump ? unknownFiles(*input->dump) : QString());
     if (input && input->dump)
       job_.stream([this, dump = input->dump, order](const std::stop_token& stop,

@@ -7,6 +7,7 @@
 #include "core/timeline/matching.h"
 #include "core/xla_dump/buffers.h"
 #include "core/xla_dump/kernels.h"
+#include "core/xla_dump/snapshots.h"
 
 namespace hloscope::xla {
 namespace {
@@ -29,6 +30,8 @@ using Options = std::map<std::string, std::string>;
 Options optionsOf(const Compilation& compilation, std::vector<std::string>& problems) {
   Options options;
   Result<std::vector<Option>> read = readOptions(compilation);
+  if (compilation.find(".debug_options") == nullptr)
+    read = fail("there is no debug_options file, so the options cannot be compared");
   if (!read) problems.push_back(fmt::format("{}: {}", compilation.dumpPath, read.error().message));
   for (const Option& option : read.value_or(std::vector<Option>())) {
     if (option.name.starts_with("xla_dump_")) continue;
@@ -59,10 +62,17 @@ int64_t countLaunches(const std::vector<Thunk>& thunks) {
   return launches;
 }
 
-Totals totalsOf(const Compilation* compilation) {
+Totals totalsOf(const Compilation* compilation, std::vector<std::string>& damage) {
   if (compilation == nullptr) return {};
   Totals totals{.allocatedBytes = readBuffers(*compilation).allocatedBytes};
-  if (const Kernels kernels = readKernels(*compilation); !kernels.file.empty()) {
+  const Kernels kernels = readKernels(*compilation);
+  const auto fault = std::ranges::find_if(kernels.problems, [](const std::string& problem) {
+    return problem.find(".thunk_sequence.txt") != std::string::npos;
+  });
+  if (fault != kernels.problems.end()) {
+    damage.push_back(
+        fmt::format("{}: XLA's launches are not counted: {}", compilation->dumpPath, *fault));
+  } else if (!kernels.file.empty()) {
     totals.launches = countLaunches(kernels.thunks);
     totals.copies = std::ranges::count(kernels.thunks, "kCopy", &Thunk::kind);
   }
@@ -85,17 +95,72 @@ bool differ(ModulePtr a, ModulePtr b) {
   return a != b && !diffByStructure(*a, *b).empty();
 }
 
-std::optional<size_t> findParting(const Course& before, const Course& after,
-                                  const std::vector<StepPair>& pairs) {
-  ModulePtr was = before.steps[0]->before, is = after.steps[0]->before;
-  for (size_t at = 0; at < pairs.size(); ++at) {
-    const ModulePtr old = pairs[at].before ? before.steps[*pairs[at].before]->module : was;
-    const ModulePtr now = pairs[at].after ? after.steps[*pairs[at].after]->module : is;
-    if ((at == 0 || old != was || now != is) && differ(old, now)) return at;
-    was = old;
-    is = now;
+// What the steps of one side tell of its module at each point of the alignment.
+class Coverage {
+ public:
+  explicit Coverage(const Course& course) : steps_(course.steps) {
+    const Compilation* dump = course.compilation;
+    ends_ = dump == nullptr ||
+            (dump->final && steps_.size() == dump->snapshots.size() && !isLost(*steps_.back()));
+    if (dump == nullptr || dump->hint.empty())
+      while (gapless_ < steps_.size() && !isLost(*steps_[gapless_])) ++gapless_;
+    for (const StepPtr& step : steps_) ++runs_[{step->pipeline, step->pass}];
   }
-  return std::nullopt;
+
+  // Moves on to a pair. Whether every change up to there has a step, so that a pass which only the
+  // other side has did nothing on this one.
+  bool advance(std::optional<size_t> own) {
+    if (own) next_ = *own + 1;
+    return own ? *own < gapless_ : next_ < gapless_ || (ends_ && gapless_ == steps_.size());
+  }
+
+  // Past a gap, passes that recur may be aligned with the wrong run.
+  bool isLandmark(std::optional<size_t> own) const {
+    if (!own) return false;
+    const Step& step = *steps_[*own];
+    return !isLost(step) && step.pass != kUnlistedStep && runs_.at({step.pipeline, step.pass}) == 1;
+  }
+
+  bool hasEnded() const { return ends_ && next_ == steps_.size(); }
+
+ private:
+  std::span<const StepPtr> steps_;
+  std::map<std::pair<std::string_view, std::string_view>, int64_t> runs_;
+  size_t gapless_ = 0, next_ = 0;
+  bool ends_;  // with the final module
+};
+
+void markComparable(const Course& before, const Course& after, std::vector<StepPair>& pairs) {
+  Coverage first(before), second(after);
+  for (StepPair& pair : pairs) {
+    const bool firstShows = first.advance(pair.before), secondShows = second.advance(pair.after);
+    pair.comparable = (firstShows && secondShows) ||
+                      (first.isLandmark(pair.before) && second.isLandmark(pair.after)) ||
+                      (first.hasEnded() && second.hasEnded());
+  }
+}
+
+bool hasInput(const Course& course) {
+  return course.compilation == nullptr || course.compilation->input;
+}
+
+void findParting(const Course& before, const Course& after, CompilationDiff& diff) {
+  ModulePtr was = before.steps[0]->before, is = after.steps[0]->before;
+  if (!diff.steps[0].comparable && hasInput(before) && hasInput(after) && differ(was, is)) {
+    diff.parting = 0;
+    return;
+  }
+  std::pair<ModulePtr, ModulePtr> alike;
+  for (size_t at = 0; at < diff.steps.size(); ++at) {
+    const StepPair& pair = diff.steps[at];
+    if (pair.before) was = before.steps[*pair.before]->module;
+    if (pair.after) is = after.steps[*pair.after]->module;
+    if (!pair.comparable || std::exchange(alike, {was, is}) == std::pair(was, is)) continue;
+    if (!differ(was, is)) continue;
+    diff.parting = at;
+    diff.partsExactly = at == 0 || diff.steps[at - 1].comparable;
+    return;
+  }
 }
 
 }  // namespace
@@ -157,13 +222,32 @@ size_t alignedStep(std::span<const StepPtr> from, size_t index, std::span<const 
   return reached;
 }
 
+std::optional<size_t> findCounterpart(const Dump& dump, const Compilation& compilation) {
+  std::vector<size_t> namesakes;
+  for (size_t index = 0; index < dump.modules.size(); ++index)
+    if (dump.modules[index]->name == compilation.name) namesakes.push_back(index);
+  if (namesakes.empty()) return std::nullopt;
+  if (namesakes.size() == 1) return namesakes[0];
+  const std::string signature = readOverview(compilation).signature;
+  return std::ranges::max(namesakes, {}, [&](size_t index) {
+    const Compilation& other = *dump.modules[index];
+    return std::tuple(readOverview(other).signature == signature, other.id == compilation.id,
+                      -std::abs(other.number - compilation.number));
+  });
+}
+
+bool CompilationDiff::whollyComparable() const {
+  return std::ranges::all_of(steps, &StepPair::comparable);
+}
+
 CompilationDiff compareCompilations(const Course& before, const Course& after) {
-  CompilationDiff diff{.steps = alignSteps(before.steps, after.steps),
-                       .before = totalsOf(before.compilation),
-                       .after = totalsOf(after.compilation)};
+  CompilationDiff diff{.steps = alignSteps(before.steps, after.steps)};
+  diff.before = totalsOf(before.compilation, diff.damage);
+  diff.after = totalsOf(after.compilation, diff.damage);
   if (before.compilation != nullptr && after.compilation != nullptr)
     compareOptions(*before.compilation, *after.compilation, diff);
-  diff.parting = findParting(before, after, diff.steps);
+  markComparable(before, after, diff.steps);
+  findParting(before, after, diff);
   return diff;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/xla_dump/compilation.h"
+#include "core/xla_dump/dump.h"
 
 // Two compilations side by side. Their names mean different things, so none is relied on.
 
@@ -17,11 +17,12 @@ struct KernelPair {
     Changed,  // it gives the same results, or some of them, by other means
     Removed,
     Added,
-    Recomputed,  // added, to compute again what the program has computed before
+    Recomputed,     // added, to compute again what the program has computed before
+    NotRecomputed,  // removed, and was such a one
   };
   Kind kind;
   InstrId before = InstrId::None, after = InstrId::None;  // each in its own module
-  InstrId repeats = InstrId::None;  // if Recomputed: the earlier kernel after, where there is one
+  InstrId repeats = InstrId::None;  // of those last two: the earlier kernel in its own module
 };
 
 std::string_view spelling(KernelPair::Kind kind);  // "recomputed"
@@ -40,6 +41,8 @@ void elideAlike(ModulePtr& a, ModulePtr& b);
 // A pass on both sides, or on one.
 struct StepPair {
   std::optional<size_t> before, after;
+  // Whether both dumps show their module at this point. One may lack passes, or end early.
+  bool comparable = true;
 };
 
 // The longest alignment by pipeline and pass. Every step of both is in it, in order.
@@ -60,6 +63,9 @@ struct Totals {
   std::optional<int64_t> allocatedBytes;
 };
 
+// The module of another dump that has this one's name; of several, one with its signature.
+std::optional<size_t> findCounterpart(const Dump& dump, const Compilation& compilation);
+
 // One side of a comparison. Without a compilation, the steps are ours.
 struct Course {
   std::span<const StepPtr> steps;
@@ -69,10 +75,14 @@ struct Course {
 struct CompilationDiff {
   std::vector<OptionChange> options;  // by name, without those that only steer the dump
   std::vector<std::string> problems;  // why options could not be compared
+  std::vector<std::string> damage;    // why totals are left out
   std::vector<StepPair> steps;
   // The first of `steps` after which the graphs differ in more than names, order and metadata.
   std::optional<size_t> parting;
+  bool partsExactly = true;  // else they may have parted earlier, where the two cannot be compared
   Totals before, after;
+
+  bool whollyComparable() const;
 };
 
 CompilationDiff compareCompilations(const Course& before, const Course& after);

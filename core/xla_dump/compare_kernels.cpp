@@ -115,7 +115,8 @@ constexpr std::array<Keys, 5> kEvidence{
 }  // namespace
 
 std::string_view spelling(Kind kind) {
-  constexpr std::array kSpellings{"same", "changed", "removed", "added", "recomputed"};
+  constexpr std::array kSpellings{"same",  "changed",    "removed",
+                                  "added", "recomputed", "not-recomputed"};
   return kSpellings[static_cast<size_t>(kind)];
 }
 
@@ -142,7 +143,9 @@ std::vector<KernelPair> pairKernels(const Module& before, const Module& after) {
           {is.recomputes() ? Kind::Recomputed : Kind::Added, InstrId::None, is.id, is.repeats});
   }
   for (const Kernel& was : old)
-    if (was.partner == nullptr) pairs.push_back({Kind::Removed, was.id});
+    if (was.partner == nullptr)
+      pairs.push_back({was.recomputes() ? Kind::NotRecomputed : Kind::Removed, was.id,
+                       InstrId::None, was.repeats});
   return pairs;
 }
 

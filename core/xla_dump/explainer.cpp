@@ -9,6 +9,7 @@
 #include "core/xla_dump/explainer_fusion.h"
 #include "core/xla_dump/explainer_records.h"
 #include "core/xla_dump/lineage.h"
+#include "core/xla_dump/snapshots.h"
 
 namespace hloscope::xla {
 namespace {
@@ -16,6 +17,8 @@ namespace {
 const Rule kUnlisted{"dump.unlisted-pass", Rule::Trace,
                      "The change happened outside any pass that was dumped.",
                      "No pass that XLA dumped made {0}: it did so between two snapshots."};
+const Rule kAfterLoss{
+    kUnlisted, "The snapshot before cannot be read, so the pass that made {0} is not known."};
 
 // Whether the id has passed to another instruction.
 bool isRemade(const Step& step, InstrId id) {
@@ -101,7 +104,11 @@ class DumpExplainer final : public Explainer {
     if (event.kind == Event::Kind::Created) event.text += describeHome(*step.module, id);
     event.decision.reset();
     if (event.kind == Event::Kind::Created && isUnlisted(event.step))
-      event.decision = Decision{&kUnlisted, true, {id}, {{"file", step.file}}};
+      event.decision =
+          Decision{isLost(*steps_[std::max<size_t>(event.step, 1) - 1]) ? &kAfterLoss : &kUnlisted,
+                   true,
+                   {id},
+                   {{"file", step.file}}};
     if (event.kind != Event::Kind::Created && event.kind != Event::Kind::Relaid) return;
     for (const Decision& decision : step.decisions)
       if (!decision.instructions.empty() && decision.instructions[0] == id &&

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <deque>
+#include <set>
 
 #include "core/analysis/aliasing.h"
 #include "core/support/units.h"
@@ -36,7 +37,13 @@ const Rule kCopiesConstant{kCopiesParameter,
 const Rule kRunsOnce{"dump.how-often", Rule::Trace, "How often an instruction runs.",
                      "{0} is outside every loop, so it runs once."};
 const Rule kRunsInBranch{kRunsOnce, "{0} is outside every loop, and runs if {1} takes its branch."};
-const Rule kRunsInLoop{kRunsOnce, "{0} is inside the loop {1}, and runs on {trips}."};
+const Rule kRunsInLoop{kRunsOnce, "{0} is inside the loop {1}, and runs on {trips}.{outer}"};
+const Rule kRunsInTest{kRunsOnce,
+                       "{0} is in the condition of the loop {1}, and runs before {trips} and once "
+                       "more at the end.{outer}"};
+const Rule kRunsOnSomeTrips{kRunsOnce,
+                            "{0} is inside the loop {1}, but runs only on those trips on which {2} "
+                            "takes its branch.{outer}"};
 const Rule kLoopCopies{"dump.loop-copies", Rule::Trace, "The copies in the body of a loop.",
                        "The body of {1}, which runs on {trips}, has {copies}."};
 
@@ -167,7 +174,8 @@ std::string tripsOf(const Instruction& loop) {
   const std::string_view config = loop.attrs.find("backend_config").value_or("");
   const size_t at = config.find_first_of("0123456789", config.find("known_trip_count"));
   int64_t trips = 0;
-  if (at == config.npos ||
+  // XLA leaves a count of zero out, and the next number is then another's.
+  if (at >= config.find('}', config.find("known_trip_count")) ||
       std::from_chars(config.data() + at, config.data() + config.size(), trips).ec != std::errc())
     return "every trip";
   return fmt::format("each of {}", countOf(trips, "trip"));
@@ -191,7 +199,14 @@ InstrId loopFedBy(const Module& module, InstrId id) {
 std::optional<Decision> whyCopied(const Module& module, const Instruction& copy, InstrId loop) {
   const Instruction* source = &module.operand(copy, 0);
   if (!sameMemoryOrder(source->shape, copy.shape)) return std::nullopt;
-  while (source->op == Op::Bitcast) source = &module.operand(*source, 0);
+  while (true) {
+    if (source->op == Op::Bitcast)
+      source = &module.operand(*source, 0);
+    else if (source->op == Op::GetTupleElement && module.operand(*source, 0).op == Op::Tuple)
+      source = &module.operand(module.operand(*source, 0), source->attrs.number);
+    else
+      break;
+  }
   const bool isArgument = source->op == Op::Parameter && source->parent == module.header.entry;
   if (!isArgument && source->op != Op::Constant) return std::nullopt;
   const bool donated =
@@ -209,22 +224,67 @@ std::optional<Decision> whyCopied(const Module& module, const Instruction& copy,
                   .facts = {{"bytes", Bytes{copy.shape.byteSize()}}, {"reader", reader}}};
 }
 
-Decision howOften(const Module& module, InstrId id) {
+// The instructions through which the entry computation reaches it, innermost first. There is no
+// one answer if several share a computation on the way, or nothing calls it.
+std::optional<std::vector<InstrId>> findEnclosing(const Module& module, InstrId id) {
   const std::vector<std::vector<InstrId>> callers = findCallers(module);
-  InstrId branch = InstrId::None;
-  for (InstrId at = id; !callers[indexOf(module[at].parent)].empty();) {
-    at = callers[indexOf(module[at].parent)][0];
-    if (module[at].op == Op::While)
-      return {&kRunsInLoop, true, {id, at}, {{"trips", tripsOf(module[at])}}};
-    if (module[at].op == Op::Conditional) branch = at;
+  std::vector<InstrId> chain;
+  for (; module[id].parent != module.header.entry; chain.push_back(id)) {
+    const std::vector<InstrId>& those = callers[indexOf(module[id].parent)];
+    if (those.empty() || those.front() != those.back()) return std::nullopt;
+    id = those.front();
   }
-  return branch == InstrId::None ? Decision{&kRunsOnce, true, {id}}
-                                 : Decision{&kRunsInBranch, true, {id, branch}};
+  return chain;
+}
+
+std::string describeOuter(const Module& module, std::span<const InstrId> enclosing) {
+  std::vector<std::string> places;
+  for (const InstrId id : enclosing)
+    if (const Instruction& at = module[id]; at.op == Op::While)
+      places.push_back(fmt::format("on {} of {}", tripsOf(at), at.name));
+    else if (at.op == Op::Conditional)
+      places.push_back(fmt::format("if {} takes its branch", at.name));
+  return places.empty()
+             ? ""
+             : fmt::format(" That whole loop runs {}.", fmt::join(places, ", which is reached "));
+}
+
+std::optional<Decision> howOften(const Module& module, InstrId id) {
+  const std::optional<std::vector<InstrId>> chain = findEnclosing(module, id);
+  if (!chain) return std::nullopt;
+  const auto opOf = [&](InstrId each) { return module[each].op; };
+  const auto loop = std::ranges::find(*chain, Op::While, opOf);
+  const auto branch = std::ranges::find(chain->begin(), loop, Op::Conditional, opOf);
+  if (loop == chain->end())
+    return branch == loop ? Decision{&kRunsOnce, true, {id}}
+                          : Decision{&kRunsInBranch, true, {id, *branch}};
+  const Fact outer{"outer", describeOuter(module, {std::next(loop), chain->end()})};
+  if (branch != loop) return Decision{&kRunsOnSomeTrips, true, {id, *loop, *branch}, {outer}};
+  const InstrId inside = loop == chain->begin() ? id : *std::prev(loop);
+  const Rule& rule =
+      module[inside].parent == module[*loop].callees.back() ? kRunsInLoop : kRunsInTest;
+  return Decision{&rule, true, {id, *loop}, {{"trips", tripsOf(module[*loop])}, outer}};
+}
+
+// With those in the loops, branches and calls inside it.
+int64_t countCopies(const Module& module, CompId body) {
+  int64_t copies = 0;
+  std::set<CompId> seen{body};
+  for (std::vector pending{body}; !pending.empty();) {
+    const CompId computation = pending.back();
+    pending.pop_back();
+    for (const InstrId id : module[computation].instructions) {
+      copies += isCopy(module, id) ? 1 : 0;
+      if (module[id].op == Op::Fusion) continue;
+      for (const CompId callee : module[id].callees)
+        if (seen.insert(callee).second) pending.push_back(callee);
+    }
+  }
+  return copies;
 }
 
 Decision copiesInLoop(const Module& module, InstrId id, const Instruction& loop) {
-  const int64_t copies = std::ranges::count_if(module[loop.callees.back()].instructions,
-                                               [&](InstrId each) { return isCopy(module, each); });
+  const int64_t copies = countCopies(module, loop.callees.back());
   const std::string count = copies == 0   ? "no copy"
                             : copies == 1 ? "1 copy"
                                           : fmt::format("{} copies", copies);
@@ -253,13 +313,14 @@ std::vector<Decision> inferLayoutCauses(const Step& step) {
 std::vector<Decision> findingsAbout(const Step& step, InstrId id) {
   const Module& module = *step.module;
   std::vector<Decision> findings;
-  Decision often = howOften(module, id);
+  std::optional<Decision> often = howOften(module, id);
   const bool copies = module.header.verified && isCopy(module, id);
   const InstrId loop = copies ? loopFedBy(module, id) : InstrId::None;
   if (copies)
     if (std::optional<Decision> cause = whyCopied(module, module[id], loop))
       findings.push_back(std::move(*cause));
-  if (copies || often.rule == &kRunsInLoop) findings.push_back(std::move(often));
+  if (often && (copies || (often->rule != &kRunsOnce && often->rule != &kRunsInBranch)))
+    findings.push_back(std::move(*often));
   if (loop != InstrId::None) findings.push_back(copiesInLoop(module, id, module[loop]));
   for (Decision& each : findings) each.facts.push_back({"file", step.file});
   return findings;

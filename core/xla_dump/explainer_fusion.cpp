@@ -129,6 +129,7 @@ class Inquiry {
       whyTogether(a, b);
     else if (!noteObstacle())
       whyApart();
+    noteDamage();
     return std::move(answer_);
   }
 
@@ -179,6 +180,12 @@ class Inquiry {
     // Two that are not neighbours each joined the kernel in a record of their own.
     if (!collect(true) && !collect(false) && joined > 0)
       note(joined, kNoReasonLogged, {}, {{"why", whyNoLog("no record of this pass names them")}});
+  }
+
+  void noteDamage() {
+    for (const size_t step : std::set{logStep_, frameStep_})
+      for (const Decision& decision : steps_[step]->decisions)
+        if (decision.rule->id == kDamagedLogRule) answer_.reasons.push_back({step, decision});
   }
 
   void noteNoKernel(InstrId id) {

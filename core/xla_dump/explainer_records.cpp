@@ -31,6 +31,9 @@ const Rule kFrameRefusal{kFrameRefusalRule, Rule::Legality,
 const Rule kFrame{kFrameRule, Rule::Yes, "XLA's multi-output fusion merged a pair.",
                   "\"{record}\""};
 
+const Rule kDamagedLog{kDamagedLogRule, Rule::Trace, "One of XLA's logs cannot be read to its end.",
+                       "This log is damaged, so XLA's last word may be lost: {problem}."};
+
 using Names = std::unordered_map<std::string_view, InstrId>;
 
 // Those outside fusions win, since the logs speak of no others.
@@ -159,6 +162,16 @@ Decision decisionOf(const FusionRecord& record, const Resolver& resolver) {
   return decision;
 }
 
+void noteDamage(Step& step, std::string_view pass, const std::string& file,
+                const std::string& problem) {
+  if (problem.empty()) return;
+  step.notes.push_back(fmt::format("{}: {}", file, problem));
+  step.decisions.push_back({&kDamagedLog,
+                            false,
+                            {},
+                            {{"problem", problem}, {"pass", std::string(pass)}, {"file", file}}});
+}
+
 void addLog(Step& step, const FusionLog& log, const Resolver& resolver) {
   for (const FusionRecord& record : log.records) {
     Decision& decision = step.decisions.emplace_back(decisionOf(record, resolver));
@@ -166,7 +179,7 @@ void addLog(Step& step, const FusionLog& log, const Resolver& resolver) {
     decision.facts.push_back({"file", log.file});
     decision.facts.push_back({"line", int64_t{record.line}});
   }
-  if (!log.problem.empty()) step.notes.push_back(fmt::format("{}: {}", log.file, log.problem));
+  noteDamage(step, kPriorityFusion, log.file, log.problem);
 }
 
 // The frames of priority fusion repeat its log, and those after a merge only name the result.
@@ -193,7 +206,7 @@ void addFrames(Step& step, const FusionFrames& file, const Names& names, const R
     if (!frame.reason.empty()) decision.facts.push_back({"reason", frame.reason});
     step.decisions.push_back(std::move(decision));
   }
-  if (!file.problem.empty()) step.notes.push_back(fmt::format("{}: {}", file.file, file.problem));
+  noteDamage(step, kMultiOutputFusion, file.file, file.problem);
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ inline constexpr std::string_view kEstimateRule = "xla.estimate";
 inline constexpr std::string_view kSlowerRule = "xla.slower";
 inline constexpr std::string_view kFrameRefusalRule = "xla.not-fused";
 inline constexpr std::string_view kFrameRule = "xla.merged";
+inline constexpr std::string_view kDamagedLogRule = "dump.damaged-log";
 
 // The step that gets a fusion pass's records. A pass that changed nothing, or was not dumped, has
 // no snapshot, and then the nearest one takes them.

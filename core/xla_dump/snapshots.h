@@ -44,6 +44,10 @@ class SnapshotWalk {
   std::optional<size_t> firstLost_;  // of the snapshots since `module_` that could not be read
 };
 
+// Whether the step stands for a snapshot that is missing or cannot be read. It has the module
+// before it, which does not mean that its pass changed nothing.
+bool isLost(const Step& step);
+
 // From its file's name alone.
 StepHeading headingOf(const Compilation& compilation, size_t index);
 

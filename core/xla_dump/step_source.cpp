@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/xla_dump/compilation.h"
 #include "core/xla_dump/explainer.h"
 #include "core/xla_dump/lineage.h"
@@ -6,6 +8,8 @@
 namespace hloscope::xla {
 namespace {
 
+constexpr std::string_view kLostNote = "This step shows the module before it, because ";
+
 std::string describe(const Error& error) {
   return error.where.known() ? fmt::format("line {}: {}", error.where.line, error.message)
                              : error.message;
@@ -13,9 +17,7 @@ std::string describe(const Error& error) {
 
 std::vector<std::string> notesOf(Reading& reading) {
   std::vector<std::string> notes = std::move(reading.notes);
-  if (reading.failure)
-    notes.push_back(fmt::format("This step shows the module before it, because {}.",
-                                describe(*reading.failure)));
+  if (reading.failure) notes.push_back(fmt::format("{}{}.", kLostNote, describe(*reading.failure)));
   if (const size_t count = reading.warnings.size(); count > 0)
     notes.push_back(fmt::format("Warning: {}{}",
                                 describe({reading.warnings[0].where, reading.warnings[0].message}),
@@ -60,6 +62,11 @@ class DumpSteps final : public StepSource {
 };
 
 }  // namespace
+
+bool isLost(const Step& step) {
+  return std::ranges::any_of(step.notes,
+                             [](const std::string& note) { return note.starts_with(kLostNote); });
+}
 
 std::unique_ptr<StepSource> makeStepSource(CompilationPtr compilation) {
   return std::make_unique<DumpSteps>(std::move(compilation));

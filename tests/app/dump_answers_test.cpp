@@ -6,6 +6,7 @@
 #include <QTemporaryDir>
 
 #include "tests/app/program.h"
+#include "tests/support/dump_copies.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
 
@@ -183,6 +184,40 @@ class DumpAnswersTest : public QObject {
              "multi_output_fusion");
     QCOMPARE(inFixtures(norms + " --step 49 --fail-on any").status, 0);
     QCOMPARE(inFixtures(norms + " --step 50 --fail-on any").status, 1);
+  }
+
+  void aLostSnapshotIsNotCalledUnchanged() {
+    const QTemporaryDir folder;
+    copyDump("gpu_norm", folder.path().toStdString(),
+             [](std::string_view file) { return file.find(".0047.") == file.npos; });
+    const Outcome step = runHloscope(folder.path(), {"diff", ".", "--step", "47"}, {});
+    QCOMPARE(step.status, 1);
+    QVERIFY2(step.err.contains("what step 47 changed is not known"), step.err);
+    const Outcome made = runHloscope(folder.path(), {"explain", ".", "fusion.5"}, {});
+    QVERIFY2(made.out.contains("after a snapshot that cannot be read") &&
+                 !made.out.contains("No pass that XLA dumped"),
+             made.out);
+  }
+
+  void aPassThatWasNotDumpedIsNoDifference() {
+    const QTemporaryDir folder;
+    copyDump("gpu_norm", folder.path().toStdString(),
+             [](std::string_view file) { return file.find("jit_block.00") == file.npos; });
+    const Outcome outcome =
+        runHloscope(folder.path(), {"diff", pathOf("tests/dumps/gpu_norm.tar.xz"), "."}, {});
+    QVERIFY2(outcome.out.contains("alike wherever both dumps show them") &&
+                 !outcome.out.contains("changed only one"),
+             outcome.out);
+  }
+
+  void theSecondDumpGivesTheModuleOfTheSameName() {
+    const QTemporaryDir folder;
+    copyDump("gpu_decode", folder.path().toStdString(),
+             [](std::string_view file) { return file.find("jit_whiten") != file.npos; });
+    const Outcome outcome =
+        runHloscope(folder.path(),
+                    {"diff", ".", pathOf("tests/dumps/gpu_decode.tar.xz"), "--fail-on", "any"}, {});
+    QVERIFY2(outcome.status == 0 && outcome.out.contains("The graphs never part"), outcome.err);
   }
 
   void theKernelsOfTwoPlainModulesArePairedToo() {

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/analysis/kernel_shape.h"
+#include "core/xla_dump/snapshots.h"
 #include "views/common/bridging.h"
 #include "views/common/wording.h"
 
@@ -138,6 +139,10 @@ QString Comparison::caption(Side which) const {
         .arg(*rewrites)
         .arg(counted(std::ssize(step->rewriteEnds), "rewrite"));
   if (step->failure) return "Before " + pass + ", which failed";
+  if (xla::isLost(*step)) return "Before " + pass + ", whose snapshot cannot be read";
+  if (const xla::Compilation* dump = branch().compilation.get();
+      !changed() && dump != nullptr && dump->final && index + 1 == dump->snapshots.size())
+    return "XLA's final module";
   return changed() ? "After " + pass : "Unchanged by " + pass;
 }
 

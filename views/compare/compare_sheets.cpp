@@ -32,7 +32,8 @@ QString linesText(const std::vector<SourceLine>& lines) {
 }
 
 Mark markOf(Kind kind) {
-  constexpr std::array kMarks{Mark::None, Mark::Changed, Mark::Removed, Mark::Added, Mark::Added};
+  constexpr std::array kMarks{Mark::None,  Mark::Changed, Mark::Removed,
+                              Mark::Added, Mark::Added,   Mark::Removed};
   return kMarks[static_cast<size_t>(kind)];
 }
 
@@ -113,6 +114,7 @@ QString FigureSheet::subtitle() const {
               : course.options.size() == 1
                   ? "One option differs. "
                   : numberText(std::ssize(course.options)) + " options differ. ";
+  if (!course.damage.empty()) options += shown(course.damage.front()) + ". ";
   return options + QString("“Here” is step %1 of the first and step %2 of the second.")
                        .arg(comparison.before.index)
                        .arg(comparison.after.index);
@@ -142,25 +144,29 @@ KernelPairSheet::KernelPairSheet(BranchDiffPtr diff) : diff_(std::move(diff)) {
   const auto name = [](const Module& module, InstrId id) {
     return id == InstrId::None ? QString() : shown(module[id].name, kLongestName);
   };
-  std::map<InstrId, InstrId> partners;
+  std::array<std::map<InstrId, InstrId>, 2> partners;  // of those after, and of those before
   for (const xla::KernelPair& pair : diff_->kernels)
-    if (pair.before != InstrId::None && pair.after != InstrId::None)
-      partners[pair.after] = pair.before;
+    if (pair.before != InstrId::None && pair.after != InstrId::None) {
+      partners[0][pair.after] = pair.before;
+      partners[1][pair.before] = pair.after;
+    }
   for (const xla::KernelPair& pair : diff_->kernels) {
     const bool gone = pair.after == InstrId::None;
     const Instruction& kernel = gone ? before[pair.before] : after[pair.after];
-    rows_.push_back({shown(spelling(pair.kind)),
-                     partners.contains(pair.repeats)
-                         ? "once: " + name(before, partners[pair.repeats])
-                         : name(before, pair.before),
-                     name(after, pair.after), shown(toString(kernel.shape, false), kLongestName),
+    // Opposite a recomputation stands the kernel that does its work only once.
+    QStringList names{name(before, pair.before), name(after, pair.after)};
+    if (const auto once = partners[gone].find(pair.repeats); once != partners[gone].end())
+      names[gone] = "once: " + name(gone ? after : before, once->second);
+    rows_.push_back({shown(spelling(pair.kind)), names[0], names[1],
+                     shown(toString(kernel.shape, false), kLongestName),
                      linesText((gone ? oldSource : source).linesOf(kernel))});
   }
 }
 
 QString KernelPairSheet::title() const {
   QStringList parts;
-  for (const Kind kind : {Kind::Recomputed, Kind::Added, Kind::Removed, Kind::Changed, Kind::Same})
+  for (const Kind kind : {Kind::Recomputed, Kind::NotRecomputed, Kind::Added, Kind::Removed,
+                          Kind::Changed, Kind::Same})
     if (const int64_t count = std::ranges::count(diff_->kernels, kind, &xla::KernelPair::kind))
       parts << numberText(count) + " " + shown(spelling(kind));
   return parts.empty() ? "No kernels" : "Kernels: " + parts.join(", ");
@@ -176,7 +182,7 @@ std::vector<InstrId> KernelPairSheet::instructionsOf(int64_t row) const {
 }
 
 std::vector<RowSheet::Column> KernelPairSheet::columns() const {
-  return {{"", 104},
+  return {{"", 132},
           {diff_->nameOf(Side::Before), 0, 8},
           {diff_->nameOf(Side::After), 0, 7},
           {"Result", 0, 4},
@@ -186,15 +192,15 @@ std::vector<RowSheet::Column> KernelPairSheet::columns() const {
 bool KernelPairSheet::paintCell(QPainter& painter, const QRectF& box, int64_t row,
                                 size_t column) const {
   const xla::KernelPair& pair = diff_->kernels[row];
-  if (column == 1 && pair.repeats != InstrId::None) {
-    drawLabel(painter, box, rows_[row][1], Face::Small, theme().muted);
+  if (pair.repeats != InstrId::None && column == (pair.after == InstrId::None ? 2 : 1)) {
+    drawLabel(painter, box, rows_[row][static_cast<qsizetype>(column)], Face::Small, theme().muted);
     return true;
   }
   if (column != 0) return false;
   const Mark mark = markOf(pair.kind);
   if (mark != Mark::None) drawBadge(painter, {box.left() + 7, box.center().y()}, mark, 0.85);
   drawLabel(painter, box.adjusted(20, 0, 0, 0), rows_[row][0],
-            pair.kind == Kind::Recomputed ? Face::Bold : Face::Body,
+            pair.kind >= Kind::Recomputed ? Face::Bold : Face::Body,
             mark == Mark::None ? theme().muted : theme().ink);
   return true;
 }
@@ -209,15 +215,19 @@ PassPairSheet::PassPairSheet(BranchDiffPtr diff) : diff_(std::move(diff)) {
       listed_.push_back(at);
   }
   // What both did alike would only push the rest out of sight.
-  alike_ = std::max<int64_t>(partingRow().value_or(0) - kPassesBeforeParting, 0);
+  if (diff_->course.partsExactly)
+    alike_ = std::max<int64_t>(partingRow().value_or(0) - kPassesBeforeParting, 0);
   listed_.erase(listed_.begin(), listed_.begin() + alike_);
 }
 
 QString PassPairSheet::title() const {
   const xla::CompilationDiff& course = diff_->course;
-  if (!course.parting) return "The graphs never part";
+  if (!course.parting)
+    return course.whollyComparable() ? "The graphs never part"
+                                     : "The graphs are alike wherever both sides show them";
   if (*course.parting == 0) return "The graphs differ from the input on";
-  return "The graphs part at " + shown(diff_->stepOf(course.steps[*course.parting]).pass);
+  return (course.partsExactly ? "The graphs part at " : "The graphs part at or before ") +
+         shown(diff_->stepOf(course.steps[*course.parting]).pass);
 }
 
 QString PassPairSheet::subtitle() const {
@@ -231,14 +241,17 @@ QString PassPairSheet::subtitle() const {
 QStringList PassPairSheet::cells(int64_t row) const {
   const xla::StepPair& pair = diff_->course.steps[listed_[row]];
   const auto side = [&](const ComparedModule& which, std::optional<size_t> index) {
-    if (!index) return QString("–");
+    if (!index) return QString(pair.comparable ? "–" : "no snapshot");
     return QString("step %1, %2 instrs")
         .arg(*index)
         .arg(numberText(which.branch->steps[*index]->module->instructionCount()));
   };
   const Step& step = diff_->stepOf(pair);
   return {shown(step.pass), shown(step.pipeline), side(diff_->comparison->before, pair.before),
-          side(diff_->comparison->after, pair.after), row == partingRow() ? "they part here" : ""};
+          side(diff_->comparison->after, pair.after),
+          row != partingRow()          ? ""
+          : diff_->course.partsExactly ? "they part here"
+                                       : "apart by here"};
 }
 
 std::optional<int64_t> PassPairSheet::partingRow() const {

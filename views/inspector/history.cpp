@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/timeline/history.h"
-#include "core/xla_dump/compilation.h"
+#include "core/xla_dump/snapshots.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 #include "views/source/source_index.h"
@@ -63,6 +63,8 @@ Biography biographyOf(const Sighting& where) {
 QString writeOrigin(PageWriter& page, const Biography& biography) {
   if (biography.createdAt == 0) return "In the input";
   const std::vector<StepPtr>& steps = page.branch().steps;
+  if (xla::isLost(*steps[biography.createdAt - 1]))
+    return "First seen at " + page.step(biography.createdAt) + ", after a lost snapshot";
   if (const std::string& pass = steps[biography.createdAt]->pass;
       pass == xla::kUnlistedStep || pass == xla::kFinalStep)
     return "First seen at " + page.step(biography.createdAt) + "; no dumped pass made it";

@@ -4,6 +4,7 @@
 
 #include "core/support/units.h"
 #include "core/text/printer.h"
+#include "core/xla_dump/snapshots.h"
 #include "views/common/fragment.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
@@ -133,6 +134,8 @@ QString figures(const Comparison& comparison) {
 }
 
 QString changes(const Comparison& comparison) {
+  if (comparison.span == Span::Step && xla::isLost(*comparison.step))
+    return paragraph(muted("What this pass changed is not known."));
   const ModuleDiff& diff = comparison.diff;
   QString rows;
   for (const auto& [mark, count, verb] : {std::tuple(Mark::Added, diff.added.size(), " added"),

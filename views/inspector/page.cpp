@@ -116,8 +116,12 @@ QString PageWriter::decision(const Step& step, const Decision& decision) {
   const QString verdict = !judges             ? ""
                           : decision.accepted ? coloured(theme().good, "✓ ")
                                               : coloured(theme().bad, "✗ ");
-  QStringList tags{authority == Authority::Xla ? "<b>XLA's record</b>, verbatim"
-                                               : "<b>" + escaped(label(authority)) + "</b>",
+  // Of a record that XLA logs as fields, only the names and figures are its own.
+  const std::string sentence = step.describe(decision);
+  const char* wording = authority != Authority::Xla ? ""
+                        : sentence.ends_with('"')   ? ", quoted verbatim"
+                                                    : ", put into words";
+  QStringList tags{"<b>" + escaped(label(authority)) + "</b>" + wording,
                    escaped(decision.rule->id)};
   if (authority == Authority::Hloscope &&
       (decision.rule->kind == Rule::Legality || decision.rule->kind == Rule::Profit))
@@ -129,7 +133,7 @@ QString PageWriter::decision(const Step& step, const Decision& decision) {
     tags << link({Link::Kind::Evidence, decision.evidence}, "evidence");
   }
   tags.removeAll({});
-  return verdict + escaped(step.describe(decision), 1500) + "<br>" + small(tags.join(" · "));
+  return verdict + escaped(sentence, 1500) + "<br>" + small(tags.join(" · "));
 }
 
 QString PageWriter::reason(const Reason& reason) {

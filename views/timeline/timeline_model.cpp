@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/xla_dump/snapshots.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
 
@@ -32,6 +33,7 @@ int alignmentOf(int column) {
 
 const char* suffixOf(const TimelineRow& row) {
   if (row.step->failure) return " (failed)";
+  if (xla::isLost(*row.step)) return " (unreadable)";
   return row.timed ? " ◷" : "";
 }
 
@@ -40,7 +42,7 @@ QString tipOf(size_t index, const TimelineRow& row) {
   QStringList lines{stepTitle(index, step)};
   if (step.failure)
     lines << "Failed: " + shown(step.failure->message, 300);
-  else if (index > 0)
+  else if (index > 0 && !xla::isLost(step))
     lines << (step.changed() ? "Changed the module; " : "Changed nothing; ") +
                  counted(std::ssize(step.decisions), "decision");
   if (row.timed) lines << "Has measured times";
@@ -172,7 +174,13 @@ QVariant TimelineModel::data(const QModelIndex& index, int role) const {
 
 QVariant TimelineModel::groupData(const Group& group, Column column, int role) const {
   if (column != Pass) return {};
-  if (role == Qt::DisplayRole) return shown(pipelineOf(group));
+  if (role == Qt::DisplayRole) {
+    // A nested pipeline splits its parent in two, even if it is folded away itself.
+    size_t last = group.first;
+    while (last > 0 && !isEventful(last - 1)) --last;
+    const bool goesOn = last > 0 && headings_[last - 1].pipeline == pipelineOf(group);
+    return shown(pipelineOf(group)) + (goesOn ? ", continued" : "");
+  }
   if (role == Qt::ForegroundRole) return theme().muted;
   if (role == Qt::BackgroundRole) return theme().panel;
   if (role != Qt::FontRole) return {};
@@ -194,7 +202,7 @@ QVariant TimelineModel::passData(size_t step, int role) const {
              pass + (row ? suffixOf(*row) : "");
     case Qt::ToolTipRole: return plainTip(row ? tipOf(step, *row) : pass + "\nNot read yet");
     case Qt::ForegroundRole:
-      if (row && row->step->failure) return theme().bad;
+      if (row && (row->step->failure || xla::isLost(*row->step))) return theme().bad;
       return row && (step == 0 || row->step->changed()) ? theme().ink : tint(theme().muted, 0.8);
     default: return {};
   }

@@ -152,10 +152,25 @@ class DumpTimelineTest : public QObject {
             warnings.model()->index(0, 1).data().toString().contains("0020"));
     QVERIFY(app->session().timeline().isEventful(7) && goTo(app, 7));
     QVERIFY(app.says(app.comparison().step->notes.at(0).c_str()));
+    QVERIFY(app.comparison().caption(views::Side::After).endsWith("snapshot cannot be read"));
+    QVERIFY(app->session().timeline().indexOfStep(7).data().toString().endsWith("(unreadable)"));
+    QVERIFY(!app.says("No instruction changed"));
 
     QVERIFY(QDir().mkpath(app.pathOf("empty")) && app.open(app.pathOf("empty")));
     QVERIFY(app->notice().message().startsWith("empty: error: "));
     QCOMPARE(app.comparison().index, 7U);
+  }
+
+  void headingsSayWhatIsGoingOn() {
+    Driver app;
+    QVERIFY(app.open(dumpPath("cpu_profiled")));
+    const views::TimelineModel& steps = app->session().timeline();
+    QCOMPARE(steps.indexOfStep(31).parent().data().toString(),
+             steps.indexOfStep(29).parent().data().toString() + ", continued");
+    QVERIFY(app.open(dumpPath("gpu_norm")) && goTo(app, 83));
+    QCOMPARE(app.comparison().caption(views::Side::After), "XLA's final module");
+    QCOMPARE(app.named<QTreeWidget>("Modules").headerItem()->text(0),
+             "Module (and 1 unknown file)");
   }
 
   void aProfileInTheDumpIsImportedAndAForeignOneRefused() {

@@ -98,7 +98,8 @@ class InspectorTest : public QObject {
     VERIFY_SAYS(page, {"fusion.5", "Begun by triton-softmax-rewriter (0037)"});
     QVERIFY2(page.section("Between them", 0, 0).count("by priority-fusion (0047)") >= 4,
              qPrintable(page));
-    VERIFY_SAYS(page, {"Between them", "fusion.5 → ", "Not fused", "XLA's record, verbatim"});
+    VERIFY_SAYS(page,
+                {"Between them", "fusion.5 → ", "Not fused", "XLA's record, quoted verbatim"});
   }
 
   void whichPassAddedThisTransposeAndForWhom() {

@@ -129,7 +129,8 @@ class LineageTasksTest : public QObject {
     QVERIFY(openAtEnd(driver, norm_.path()));
     QVERIFY(clickEdge(driver, "loop_add_fusion", "input_reduce_fusion.1"));
     VERIFY_SAYS(inspected(driver), "Not fused.", "priority-fusion", "257.949738 us", "27.6135 us",
-                "multi_output_fusion", "due to: will execute slower if fused");
+                "multi_output_fusion", "due to: will execute slower if fused",
+                "put into words · xla.slower", "quoted verbatim · xla.not-fused");
 
     QVERIFY(openAtEnd(driver, dumpPath("cpu_convnet"), "module_0006"));
     QVERIFY(driver.select({"wrapped_reduce", "reduce_log_fusion"}));
@@ -180,6 +181,10 @@ class LineageTasksTest : public QObject {
                       QPoint(200, static_cast<int>(RowSheet::middleOf(0))));
     QVERIFY(driver.settle());
     QCOMPARE(driver.selectedNames(), QStringList{"gemm_fusion_dot_general.35"});
+
+    QVERIFY(openBoth(driver, "gpu_mlp_remat", "gpu_mlp_plain"));
+    VERIFY_SAYS(textOf(driver, "Kernels in pairs"), "8 not-recomputed",
+                "not-recomputed|gemm_fusion_dot_general.35|once: gemm_fusion_dot_general.29");
   }
 
   void whatHappenedToThisInstruction() {

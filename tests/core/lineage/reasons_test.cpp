@@ -1,9 +1,12 @@
 #include <QTemporaryDir>
 
+#include "core/support/files.h"
+#include "core/text/parser.h"
 #include "core/timeline/authority.h"
 #include "core/xla_dump/compare.h"
 #include "core/xla_dump/dump.h"
 #include "core/xla_dump/explainer.h"
+#include "core/xla_dump/explainer_causes.h"
 #include "tests/support/dump_copies.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
@@ -58,6 +61,45 @@ struct Opened {
 int64_t countOf(const std::vector<xla::KernelPair>& pairs, xla::KernelPair::Kind kind) {
   return std::ranges::count(pairs, kind, &xla::KernelPair::kind);
 }
+
+// A copy of a dump without the files that have one of some words in their names.
+struct Thinned {
+  Thinned(std::string_view name, const QStringList& without) {
+    copyDump(name, path, [&](std::string_view file) {
+      return std::ranges::none_of(
+          without, [&](const QString& word) { return file.find(word.toStdString()) != file.npos; });
+    });
+  }
+
+  void cut(std::string_view ending, size_t bytes) const {
+    const std::string file = fmt::format("{}/module_0001.jit_block.{}", path, ending);
+    QVERIFY(writeFile(file, readFile(file).value().substr(0, bytes)));
+  }
+
+  QTemporaryDir folder;
+  std::string path = folder.path().toStdString();
+};
+
+constexpr std::string_view kNestedLoops = R"(HloModule m
+keep { ROOT kept = f32[4] parameter(0) }
+twin { t = f32[4] parameter(0)  ROOT rare = f32[4] copy(t) }
+test { u = f32[4] parameter(0)  ROOT goes = pred[] constant(true) }
+inner { v = f32[4] parameter(0)  ROOT often = f32[4] negate(v) }
+again { w = f32[4] parameter(0)  ROOT more = pred[] constant(true) }
+outer {
+  x = f32[4] parameter(0)
+  small = f32[4] while(x), condition=test, body=inner, backend_config={"known_trip_count":{"n":"3"}}
+  p = pred[] constant(true)
+  ROOT choice = f32[4] conditional(p, small, small), true_computation=twin, false_computation=keep
+}
+ENTRY e {
+  a = f32[4] parameter(0)
+  packed = (f32[4]) tuple(a)
+  same = f32[4] get-tuple-element(packed), index=0
+  first = f32[4] copy(same)
+  ROOT big = f32[4] while(first), condition=again, body=outer,
+      backend_config={"known_trip_count":{"n":"5"}}
+})";
 
 }  // namespace
 
@@ -145,6 +187,73 @@ class ReasonsTest : public QObject {
                "copies the donated parameter");
   }
 
+  void howOftenCountsEveryLoopAndBranchAround() {
+    const StepPtr step =
+        inputStep(std::make_shared<const Module>(parseModule(kNestedLoops).value()));
+    const auto tell = [&](std::string_view name) {
+      QString text;
+      for (size_t index = 0; index < step->module->idLimit(); ++index)
+        if (const auto id = static_cast<InstrId>(index); step->nameOf(id) == name)
+          for (const Decision& each : xla::findingsAbout(*step, id))
+            text += QString::fromStdString(step->describe(each));
+      return text;
+    };
+    VERIFY_HAS(tell("rare"), "only on those trips on which choice takes its branch");
+    VERIFY_HAS(tell("often"), "each of 3 trips. That whole loop runs on each of 5 trips of big.");
+    VERIFY_HAS(tell("more"), "before each of 5 trips and once more");
+    VERIFY_HAS(tell("first"), "copies the parameter a ");
+    VERIFY_HAS(tell("first"), "each of 5 trips, has 1 copy");
+  }
+
+  void aLogThatIsCutShortIsNotTakenForTheLastWord() {
+    const Thinned copy("gpu_norm", {});
+    copy.cut("priority_fusion_dump.txt", 3000);
+    VERIFY_HAS(Opened(copy.path).why("loop_add_fusion", "input_reduce_fusion.1"),
+               "dump.damaged-log: This log is damaged");
+  }
+
+  void whatOneDumpLacksIsNoDifference_data() {
+    QTest::addColumn<QStringList>("without");
+    QTest::newRow("no snapshots") << QStringList{"jit_block.00"};
+    QTest::newRow("one lost") << QStringList{".0047."};
+    QTest::newRow("one lost of a pass that recurs") << QStringList{".0010."};
+    QTest::newRow("still being written")
+        << QStringList{".005", ".006", ".007", ".008", "after_optimizations"};
+  }
+  void whatOneDumpLacksIsNoDifference() {
+    QFETCH(QStringList, without);
+    const Thinned copy("gpu_norm", without);
+    const Opened whole(archive("gpu_norm")), part(copy.path);
+    for (const auto& [a, b] : {std::pair(&whole, &part), {&part, &whole}}) {
+      const xla::CompilationDiff diff = xla::compareCompilations(a->course(), b->course());
+      QCOMPARE(diff.parting, std::nullopt);
+      QVERIFY(!diff.whollyComparable());
+    }
+  }
+
+  void aSparseDumpPartsNoLaterThanItsEnd() {
+    const Thinned sparse("gpu_norm", {"jit_block.00", "debug_options"});
+    sparse.cut("thunk_sequence.txt", 600);
+    const Opened with(sparse.path), without(archive("gpu_norm_no_mof"));
+    const xla::CompilationDiff diff = xla::compareCompilations(with.course(), without.course());
+    QCOMPARE(diff.parting, diff.steps.size() - 1);
+    QVERIFY(!diff.partsExactly);
+    QVERIFY(diff.options.empty() && diff.problems.size() == 1);
+    QVERIFY(!diff.before.launches && !diff.damage.empty());
+  }
+
+  void aModuleIsFoundAgainByNameAndSignature() {
+    const Thinned later("cpu_convnet", {"module_0000", "module_0002"});
+    const xla::Dump all = xla::openDump(archive("cpu_convnet")).value(),
+                    some = xla::openDump(later.path).value();
+    QCOMPARE(xla::findCounterpart(some, *all.modules[0]), std::nullopt);
+    for (size_t index = 2; index < all.modules.size(); ++index) {
+      xla::Compilation renumbered = *all.modules[index];
+      renumbered.number += 2;
+      QCOMPARE(xla::findCounterpart(some, renumbered), index - 2);
+    }
+  }
+
   void aFlagIsTracedToWhereTheGraphsPart() {
     const Opened with(archive("gpu_norm")), without(archive("gpu_norm_no_mof"));
     const xla::CompilationDiff diff = xla::compareCompilations(with.course(), without.course());
@@ -154,6 +263,7 @@ class ReasonsTest : public QObject {
     QCOMPARE(diff.steps[*diff.parting].after, std::nullopt);
     QCOMPARE(xla::alignedStep(with.steps, 53, without.steps), 51);
     QCOMPARE(xla::alignedStep(with.steps, 50, without.steps), 49);
+    QVERIFY(diff.partsExactly && diff.whollyComparable());
     QCOMPARE(diff.after.launches, 9);
     QCOMPARE(countOf(xla::pairKernels(with.last(), without.last()), xla::KernelPair::Kind::Same),
              7);
@@ -180,6 +290,7 @@ class ReasonsTest : public QObject {
       if (pair.kind == Kind::Recomputed)
         QVERIFY(remat.last()[pair.repeats].shape == remat.last()[pair.after].shape);
     }
+    QCOMPARE(countOf(xla::pairKernels(remat.last(), plain.last()), Kind::NotRecomputed), 8);
     for (const xla::KernelPair& pair : xla::pairKernels(remat.last(), remat.last()))
       QCOMPARE(pair.before, pair.after);
   }
