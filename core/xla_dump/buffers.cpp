@@ -193,12 +193,15 @@ Buffers parseBuffers(std::string_view assignment, std::string_view liveRanges,
   if (buffers.peakTime >= std::ssize(buffers.sequence))
     buffers.peakTime = std::ssize(buffers.sequence) - 1;
 
-  int64_t sum = 0;
-  for (const Allocation& allocation : buffers.allocations)
+  // Newer versions leave out of their total what is local to a thread.
+  int64_t sum = 0, shared = 0;
+  for (const Allocation& allocation : buffers.allocations) {
     sum = saturatingAdd(sum, allocation.bytes);
+    if (!allocation.threadLocal) shared = saturatingAdd(shared, allocation.bytes);
+  }
   buffers.allocatedBytes = reportedBytes(report);
   if (buffers.allocations.empty()) return buffers;
-  if (buffers.allocatedBytes.value_or(sum) != sum)
+  if (buffers.allocatedBytes.value_or(sum) != sum && buffers.allocatedBytes != shared)
     buffers.problems.push_back(
         fmt::format("the allocations add up to {} bytes, but the memory report says {}", sum,
                     *buffers.allocatedBytes));

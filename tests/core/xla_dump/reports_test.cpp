@@ -150,6 +150,13 @@ class ReportsTest : public QObject {
     HLOSCOPE_VERIFY_CONTAINS(joined(partial.problems), "add up to 8 bytes");
   }
 
+  void theTotalMayLeaveOutThreadLocals() {
+    const std::string assignment =
+        "allocation 0: size 8, page 0, parameter 0:\nallocation 1: size 4, page 0, thread-local:\n";
+    for (const char* report : {"Total bytes: 8 (8B)\n", "Total bytes: 12 (12B)\n"})
+      QCOMPARE(joined(xla::parseBuffers(assignment, "", report).problems), "");
+  }
+
   void optionsAndDevice() {
     const xla::CompilationPtr compilation = fixtureModule("gpu_norm");
     QVERIFY(std::ranges::count(xla::readOptions(*compilation).value(),
