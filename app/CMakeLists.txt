@@ -1,3 +1,4 @@
+add_subdirectory(document)
 add_subdirectory(commands)
 add_subdirectory(window)
 

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -42,7 +43,8 @@ CLI::Validator parsedBy(Parse parse) {
 
 void addChoice(CLI::App& command, const std::string& flag, std::string& value,
                const std::vector<std::string>& choices, const std::string& help) {
-  command.add_option(flag, value, fmt::format("{}; default: {}", help, value))
+  command
+      .add_option(flag, value, value.empty() ? help : fmt::format("{}; default: {}", help, value))
       ->check(CLI::IsMember(choices).description(""))
       ->type_name(fmt::format("{}", fmt::join(choices, "|")));
 }
@@ -57,8 +59,9 @@ CLI::Option* addModule(CLI::App& command, std::optional<std::string>& module) {
 
 void addInput(CLI::App& command, InputArguments& input) {
   command
-      .add_option("PATH", input.path,
-                  "An HLO file, an XLA dump or an archive of one, or - for standard input")
+      .add_option(
+          "PATH", input.path,
+          "An HLO file, a session, an XLA dump or an archive of one, or - for standard input")
       ->required()
       ->type_name("");
   addModule(command, input.module);
@@ -128,7 +131,9 @@ void require(CLI::App& command, const std::function<bool()>& holds, const std::s
 }
 
 void addFlags(CLI::App& command, CheckArguments& arguments) {
-  command.add_option("PATH", arguments.paths, "HLO files, XLA dumps, or - for standard input")
+  command
+      .add_option("PATH", arguments.paths,
+                  "HLO files, sessions, XLA dumps, or - for standard input")
       ->required()
       ->type_name("");
   addModule(command, arguments.module)->description("Only this module: its name, id or number");
@@ -339,44 +344,95 @@ void addFlags(CLI::App& command, CaptureArguments& arguments) {
       "give the program after --, as in: hloscope capture -- python train.py");
 }
 
+void addPictureFlags(CLI::App& command, ExportArguments& arguments) {
+  addChoice(command, "--preset", arguments.preset, {"plain", "slide", "column", "wide", "dark"},
+            "The page: as on screen, 16:9, one or two columns of a paper, or dark");
+  addChoice(command, "--theme", arguments.theme, {"light", "dark"},
+            "The paper; default: the preset's");
+  addChoice(command, "--labels", arguments.labels, {"full", "brief", "names"},
+            "How much a box says; default: as much as the preset has room for");
+  command.add_flag("--no-legend", arguments.noLegend, "Leave out a graph's legend");
+  const CLI::Validator isScale(
+      [](const std::string& text) {
+        const double scale = std::strtod(text.c_str(), nullptr);
+        return scale > 0 && std::isfinite(scale)
+                   ? ""
+                   : fmt::format("'{}' is not a number above 0", text);
+      },
+      "");
+  command
+      .add_option("--scale", arguments.scale,
+                  "A PNG's pixels for each 96th of an inch; default: the preset's")
+      ->check(isScale)
+      ->type_name("X");
+  command.add_option("--caption", arguments.caption, "A headline")->type_name("TEXT");
+  const CLI::Validator isNote(
+      [](const std::string& text) {
+        return text.find('=') == std::string::npos ? "write it as NAME=TEXT" : "";
+      },
+      "");
+  command.add_option("--note", arguments.notes, "A note on an instruction; may be repeated")
+      ->allow_extra_args(false)
+      ->check(isNote)
+      ->type_name("NAME=TEXT");
+  command
+      .add_option("--annotations", arguments.annotations,
+                  "Notes, highlights, arrows and boxes, as JSON")
+      ->type_name("FILE");
+}
+
 void addFlags(CLI::App& command, ExportArguments& arguments) {
   addInput(command, arguments);
-  addOutput(command, arguments.output, "The picture: OUT.svg or OUT.png")->required();
-  addChoice(command, "--view", arguments.view, {"graph", "diff", "schedule", "timings"},
-            "What to draw");
+  addOutput(command, arguments.output,
+            "The picture: OUT.svg, .png, .pdf or .dot; or the walkthrough OUT.html")
+      ->required();
+  command.add_flag("--walkthrough", arguments.walkthrough, "Write a PDF with a page for each step");
+  addChoice(command, "--view", arguments.view,
+            {"graph", "diff", "text", "fusions", "layouts", "schedule", "lifetimes", "peak",
+             "timings", "roofline", "thunks", "xla-memory", "xla-buffers", "xla-options"},
+            "What to draw; default: graph, or a session file's view");
   addStep(command, arguments.step);
+  addChoice(command, "--side", arguments.side, {"before", "after", "both"},
+            "Which side of the step; default: the view's");
   CLI::Option* focus =
-      command.add_option("--focus", arguments.focus, "Draw only this instruction's neighbourhood")
-          ->type_name("NAME");
+      command.add_option("--focus", arguments.focus, "Draw only these instructions' neighbourhood")
+          ->allow_extra_args(false)
+          ->delimiter(',')
+          ->type_name("NAME[,NAME]");
   command.add_option("--radius", arguments.radius, "The neighbourhood's size in edges; default: 2")
       ->check(atLeast(0))
       ->needs(focus)
       ->type_name("N");
   addChoice(command, "--color", arguments.color, {"op", "fusion", "layout", "bytes", "time"},
-            "What a graph's boxes are coloured by");
+            "What a graph's boxes are coloured by; default: op");
   command
       .add_flag("--only-changes", arguments.onlyChanges,
                 "Draw only what changed, and its neighbours")
       ->excludes(focus);
   command.add_flag("--overlay", arguments.overlay, "Draw a diff as one graph, not two");
   command.add_flag("--overview", arguments.overview, "Draw a large graph as groups");
+  addPictureFlags(command, arguments);
 }
 
 std::vector<const CLI::Option*> addWindowFlags(CLI::App& app, WindowArguments& arguments) {
   const auto add = [&](const char* flag, auto& value, const char* type, const char* help) {
     return app.add_option(flag, value, help)->type_name(type)->allow_extra_args(false);
   };
-  return {app.add_option("PATH", arguments.paths, "HLO files or XLA dumps to open, a window each")
+  return {app.add_option("PATH", arguments.paths,
+                         "HLO files, sessions or XLA dumps to open, a window each")
               ->type_name(""),
           addModule(app, arguments.module),
           addStep(app, arguments.step),
           add("--tab", arguments.tab, "NAME", "The tab to show, such as fusions; or 'start'"),
           add("--select", arguments.select, "A,B", "Instructions to select")->delimiter(','),
           add("--compare-with", arguments.compareWith, "PATH|STEP",
-              "Another input, or another step, to show as before"),
+              "Another input to show as after, or another step to show as before"),
           add("--profile", arguments.profile, "TRACE", "Import a trace of jax.profiler"),
           add("--theme", arguments.theme, "light|dark|system", "Default: as last chosen")
               ->check(CLI::IsMember({"light", "dark", "system"}).description("")),
+          add("--lesson", arguments.lesson, "NAME|N",
+              "Open a bundled lesson, such as 1 or why-fusion-pays"),
+          app.add_flag("--present", arguments.present, "Fill the screen, with large type"),
           add("--size", arguments.size, "WxH", "The window's size, such as 1280x800"),
           add("--screenshot", arguments.screenshot, "OUT.png",
               "Save the window once it is drawn, and quit")};
@@ -408,7 +464,7 @@ class CommandLine {
     add("kernels", "List XLA's own kernels in a dump, with its memory and times", kernelsCommand);
     capture_ =
         add("capture", "Run a program with XLA's dump flags, then open the dump", captureAndShow);
-    add("export", "Draw a view as a picture", exportCommand);
+    add("export", "Draw a view as a picture, or every step as a walkthrough", exportCommand);
     add("doctor", "Say which targets work here, and what would enable the others", doctorCommand);
     actions_[app_.add_subcommand("man-page")->group("")] = [this] {
       fmt::print("{}", manPage(app_, HLOSCOPE_VERSION));

@@ -3,6 +3,8 @@
 #include "app/commands/dump_listing.h"
 #include "app/commands/input.h"
 #include "app/commands/json_reports.h"
+#include "app/commands/session_input.h"
+#include "app/document/session_file.h"
 #include "core/support/units.h"
 
 namespace hloscope {
@@ -41,6 +43,10 @@ bool checkAllLayouts(Loaded& loaded) {
 }
 
 Loaded loadAny(const std::string& path, const CheckArguments& arguments) {
+  if (document::isSessionFile(path)) {
+    if (!arguments.module && !arguments.step) return checkSession(path);
+    return {.diagnostics = {{.message = "a session is checked whole, without --module or --step"}}};
+  }
   if (xla::isDump(path)) return checkDump(path, arguments.module, arguments.step);
   Loaded loaded = loadFile(path);
   if (loaded.modules.empty() || (!arguments.module && !arguments.step)) return loaded;

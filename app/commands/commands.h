@@ -137,14 +137,19 @@ struct CaptureArguments {
 // `show` opens a folder in the window, and returns the exit status.
 int captureCommand(const CaptureArguments& arguments, int (*show)(const std::string& folder));
 
+// A choice that is empty is the session file's, or else the usual one.
 struct ExportArguments : InputArguments {
   std::string output;
-  std::string view = "graph";  // graph, diff, schedule or timings
+  std::string view, side, color, labels, theme;
+  std::string preset = "plain";
   std::optional<std::string> step;
-  std::string focus;
+  std::vector<std::string> focus;
   int radius = 2;
-  std::string color = "op";  // op, fusion, layout, bytes or time
-  bool onlyChanges = false, overlay = false, overview = false;
+  bool onlyChanges = false, overlay = false, overview = false, noLegend = false;
+  bool walkthrough = false;
+  std::optional<double> scale;
+  std::vector<std::string> notes;  // "NAME=TEXT"
+  std::string caption, annotations;
 };
 int exportCommand(const ExportArguments& arguments);
 
@@ -156,6 +161,8 @@ struct WindowArguments {
   std::string tab, theme, compareWith, profile;
   std::vector<std::string> select;
   std::string size;  // "1280x800"
+  std::string lesson;
+  bool present = false;
 };
 int windowCommand(const WindowArguments& arguments);
 

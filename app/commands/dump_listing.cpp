@@ -1,9 +1,14 @@
 #include "app/commands/dump_listing.h"
 
+#include <set>
+
 #include "app/commands/input.h"
 #include "app/commands/json.h"
 #include "core/analysis/cost.h"
 #include "core/support/units.h"
+#include "core/xla_dump/buffers.h"
+#include "core/xla_dump/fusion_log.h"
+#include "core/xla_dump/kernels.h"
 #include "core/xla_dump/snapshots.h"
 
 namespace hloscope {
@@ -19,9 +24,13 @@ Result<std::vector<CompilationPtr>> chosenModules(const xla::Dump& dump,
   return std::vector{dump.modules[HLO_TRY(xla::findModule(dump, module))]};
 }
 
-// A missing snapshot is among the compilation's own problems.
-std::vector<Diagnostic> diagnosticsOf(const xla::Snapshot& snapshot, const xla::Reading& reading) {
+// A missing snapshot is among the compilation's own problems. What is odd about an instruction
+// stays so for many snapshots, and is `said` once.
+std::vector<Diagnostic> diagnosticsOf(const xla::Snapshot& snapshot, const xla::Reading& reading,
+                                      std::set<std::string>& said) {
   std::vector<Diagnostic> diagnostics = reading.warnings;
+  std::erase_if(diagnostics,
+                [&](const Diagnostic& each) { return !said.insert(each.message).second; });
   if (reading.failure && snapshot.kind != Kind::Missing)
     diagnostics.push_back({Severity::Warning, reading.failure->where, reading.failure->message});
   return diagnostics;
@@ -67,9 +76,10 @@ class Checker {
   void checkSteps(const Compilation& compilation) {
     xla::SnapshotWalk walk(compilation);
     ModulePtr last;
+    std::set<std::string> said;
     while (const std::optional<xla::Reading> reading = walk.next()) {
       const xla::Snapshot& snapshot = compilation.snapshots[reading->index];
-      for (const Diagnostic& diagnostic : diagnosticsOf(snapshot, *reading))
+      for (const Diagnostic& diagnostic : diagnosticsOf(snapshot, *reading, said))
         warn(placed(snapshot, diagnostic));
       last = reading->module;
     }
@@ -77,6 +87,18 @@ class Checker {
       loaded_.modules.push_back(std::move(last));
     else
       warn(xla::loadLast(compilation).error().message);
+    checkReports(compilation);
+  }
+
+  void checkReports(const Compilation& compilation) {
+    for (const auto& problems :
+         {xla::readKernels(compilation).problems, xla::readBuffers(compilation).problems})
+      for (const std::string& problem : problems)
+        warn(fmt::format("{}: {}", compilation.id, problem));
+    if (const xla::FusionLog log = xla::readFusionLog(compilation); !log.problem.empty())
+      warn(fmt::format("{}: {}", log.file, log.problem));
+    for (const xla::FusionFrames& frames : xla::readFusionFrames(compilation))
+      if (!frames.problem.empty()) warn(fmt::format("{}: {}", frames.file, frames.problem));
   }
 
   // The diagnostic's own position would be taken for one in the dump's path.
@@ -112,10 +134,11 @@ Listing list(const CompilationPtr& compilation, const Device& device) {
   const std::string& path = compilation->dumpPath;
   for (const std::string& problem : compilation->problems)
     printWarning(path, fmt::format("{}: {}", compilation->id, problem));
+  std::set<std::string> said;
   xla::SnapshotWalk walk(*compilation);
   while (std::optional<xla::Reading> reading = walk.next()) {
     const xla::Snapshot& snapshot = compilation->snapshots[reading->index];
-    for (const Diagnostic& diagnostic : diagnosticsOf(snapshot, *reading))
+    for (const Diagnostic& diagnostic : diagnosticsOf(snapshot, *reading, said))
       printDiagnostic(snapshot.kind == Kind::Missing ? path : compilation->pathOf(snapshot.file()),
                       diagnostic);
     const ModulePtr module = std::move(reading->module);
@@ -257,8 +280,11 @@ Loaded checkDump(const std::string& path, const std::optional<std::string>& modu
 
 int listSnapshots(const StepsArguments& arguments) {
   const std::optional<xla::Dump> dump = openDump(arguments.path);
-  if (!dump) return kExitBadInput;
-  const Status done = listAll(*dump, arguments);
+  return dump ? listSnapshots(*dump, arguments) : kExitBadInput;
+}
+
+int listSnapshots(const xla::Dump& dump, const StepsArguments& arguments) {
+  const Status done = listAll(dump, arguments);
   return done ? kExitDone : reportError(arguments.path, done.error());
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "app/commands/commands.h"
-#include "core/load/load.h"
+#include "core/xla_dump/dump.h"
 
 // `check` and `steps` on a dump. Both read every snapshot, and neither needs lineage.
 
@@ -15,5 +15,6 @@ Loaded checkDump(const std::string& path, const std::optional<std::string>& modu
                  const std::optional<std::string>& step);
 
 int listSnapshots(const StepsArguments& arguments);
+int listSnapshots(const xla::Dump& dump, const StepsArguments& arguments);
 
 }  // namespace hloscope

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "app/commands/session_input.h"
+#include "app/document/session_file.h"
 #include "core/support/files.h"
 #include "core/text/suggestion.h"
 #include "core/xla_dump/snapshots.h"
@@ -142,6 +144,7 @@ ModulePtr openModule(const InputArguments& input, Accept accept) {
 
 std::optional<Input> openStep(const InputArguments& input, const std::optional<std::string>& step,
                               const PassArguments& pipeline, Accept accept) {
+  if (document::isSessionFile(input.path)) return openSession(input, step, pipeline, accept);
   if (xla::isDump(input.path)) {
     const Status unsteered = refusePassFlags(pipeline);
     if (unsteered) return openSnapshot(input, step, accept);
@@ -168,6 +171,7 @@ Status refusePassFlags(const PassArguments& pipeline) {
 
 Result<std::unique_ptr<StepSource>> stepSourceOf(const Input& input,
                                                  const PassArguments& pipeline) {
+  if (input.saved && !input.compilation) return savedStepsOf(input, pipeline);
   if (!input.compilation) return makePipeline(input.module, HLO_TRY(pipelineOptions(pipeline)));
   HLO_CHECK(refusePassFlags(pipeline));
   if (!input.compilation->hint.empty())

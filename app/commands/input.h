@@ -16,6 +16,10 @@
 
 namespace hloscope {
 
+namespace document {
+struct OpenedBranch;
+}
+
 void printDiagnostic(std::string_view path, const Diagnostic& diagnostic);  // to stderr
 
 // A command that only shows a module takes any. One that runs passes on it or evaluates it cannot
@@ -26,10 +30,11 @@ struct Input {
   ModulePtr module;                 // as given; of a dump, the final one
   xla::CompilationPtr compilation;  // null unless the steps are to be XLA's
   std::string path;                 // of the file that the module's positions refer to
+  std::shared_ptr<const document::OpenedBranch> saved;  // of a session file
 };
 
-// Loads a file or a dump, prints its diagnostics and picks the module. With `input.start`, the
-// module is that step's, and there is no compilation.
+// Loads a file, a dump or a session, prints its diagnostics and picks the module. With
+// `input.start`, the module is that step's, and there is no compilation.
 std::optional<Input> openInput(const InputArguments& input, Accept accept = Accept::Verified);
 // The same, for one who wants only the module. Null on failure.
 ModulePtr openModule(const InputArguments& input, Accept accept = Accept::Verified);

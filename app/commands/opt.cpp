@@ -4,6 +4,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/input.h"
 #include "app/commands/json_reports.h"
+#include "app/commands/session_input.h"
 #include "core/support/files.h"
 #include "core/text/printer.h"
 #include "passes/layout/channels.h"
@@ -27,8 +28,8 @@ Result<std::shared_ptr<ChannelTable>> readChannels(const std::string& path) {
   return std::make_shared<ChannelTable>(std::move(*table));
 }
 
-Result<PipelineOptions> optionsOf(const OptArguments& arguments) {
-  PipelineOptions options = HLO_TRY(pipelineOptions(arguments.pipeline));
+Result<PipelineOptions> optionsOf(const Input& input, const OptArguments& arguments) {
+  PipelineOptions options = HLO_TRY(pipelineOptions(arguments.pipeline, input));
   options.freeResultLayout = arguments.freeResultLayout;
   options.executionThreads = arguments.executionThreads;
   if (!arguments.channels.empty()) options.channels = HLO_TRY(readChannels(arguments.channels));
@@ -38,9 +39,10 @@ Result<PipelineOptions> optionsOf(const OptArguments& arguments) {
 }
 
 // Steps are written out as they come and then let go, since each holds a module.
-Status optimize(ModulePtr module, const OptArguments& arguments) {
-  const PipelineOptions options = HLO_TRY(optionsOf(arguments));
-  const std::unique_ptr<StepSource> source = HLO_TRY(makePipeline(std::move(module), options));
+Status optimize(Input& input, const OptArguments& arguments) {
+  const PipelineOptions options = HLO_TRY(optionsOf(input, arguments));
+  const std::unique_ptr<StepSource> source =
+      HLO_TRY(makePipeline(std::move(input.module), options));
   std::vector<std::string> report;
   StepPtr last;
   for (size_t index = 0; const StepPtr step = source->next(); ++index) {
@@ -65,7 +67,7 @@ Status optimize(ModulePtr module, const OptArguments& arguments) {
 int optCommand(const OptArguments& arguments) {
   std::optional<Input> input = openInput(arguments);
   if (!input) return kExitBadInput;
-  const Status done = optimize(std::move(input->module), arguments);
+  const Status done = optimize(*input, arguments);
   return done ? kExitDone : reportError(input->path, done.error());
 }
 

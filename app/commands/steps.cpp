@@ -4,6 +4,8 @@
 #include "app/commands/dump_listing.h"
 #include "app/commands/input.h"
 #include "app/commands/json.h"
+#include "app/commands/session_input.h"
+#include "app/document/session_file.h"
 #include "core/analysis/cost.h"
 #include "core/support/units.h"
 
@@ -24,15 +26,16 @@ struct Listing {
 };
 
 // Steps are let go as they come, since each holds a module.
-Result<std::vector<Row>> runSteps(ModulePtr module, const PipelineOptions& options) {
-  HLO_CHECK(requireVerified(*module));
-  const std::unique_ptr<StepSource> source = HLO_TRY(makePipeline(std::move(module), options));
+Result<std::vector<Row>> runSteps(const Input& input, const PassArguments& pipeline,
+                                  const Device& device) {
+  HLO_CHECK(requireVerified(*input.module));
+  const std::unique_ptr<StepSource> source = HLO_TRY(stepSourceOf(input, pipeline));
   std::vector<Row> rows;
   while (const StepPtr step = source->next())
-    rows.push_back({step->pass, step->pipeline, step->changed(),
-                    rows.empty() || step->changed() ? summarize(*step->module, options.device)
-                                                    : rows.back().summary,
-                    std::ssize(step->rewriteEnds), std::ssize(step->decisions), step->failure});
+    rows.push_back(
+        {step->pass, step->pipeline, step->changed(),
+         rows.empty() || step->changed() ? summarize(*step->module, device) : rows.back().summary,
+         std::ssize(step->rewriteEnds), std::ssize(step->decisions), step->failure});
   return rows;
 }
 
@@ -98,16 +101,17 @@ std::string asText(const std::vector<Listing>& listings, const Device& device) {
 }
 
 Status listSteps(const std::vector<ModulePtr>& modules, const std::optional<std::string>& choice,
-                 const StepsArguments& arguments) {
-  const PipelineOptions options = HLO_TRY(pipelineOptions(arguments.pipeline));
+                 const StepsArguments& arguments, const Input& given = {}) {
+  const Device device = HLO_TRY(deviceOf(given, arguments.pipeline));
   std::optional<size_t> only;
   if (choice) only = HLO_TRY(findModule(modules, *choice));
   std::vector<Listing> listings;
   for (size_t index = 0; index < modules.size(); ++index)
     if (only.value_or(index) == index)
       listings.push_back({idOf(modules, index), modules[index]->header.name,
-                          HLO_TRY(runSteps(modules[index], options))});
-  HLO_CHECK(writeOutput("", (arguments.json ? asJson : asText)(listings, options.device)));
+                          HLO_TRY(runSteps({.module = modules[index], .saved = given.saved},
+                                           arguments.pipeline, device))});
+  HLO_CHECK(writeOutput("", (arguments.json ? asJson : asText)(listings, device)));
   for (const Listing& listing : listings)
     if (const std::optional<Error>& failure = listing.rows.back().failure)
       return tl::unexpected(*failure);
@@ -117,10 +121,11 @@ Status listSteps(const std::vector<ModulePtr>& modules, const std::optional<std:
 }  // namespace
 
 int stepsCommand(const StepsArguments& arguments) {
-  if (arguments.start) {
+  if (arguments.start || document::isSessionFile(arguments.path)) {
     const std::optional<Input> input = openInput(arguments);
     if (!input) return kExitBadInput;
-    const Status done = listSteps({input->module}, std::nullopt, arguments);
+    if (const xla::Dump* dump = savedDumpOf(*input)) return listSnapshots(*dump, arguments);
+    const Status done = listSteps({input->module}, std::nullopt, arguments, *input);
     return done ? kExitDone : reportError(input->path, done.error());
   }
   if (xla::isDump(arguments.path)) return listSnapshots(arguments);

@@ -35,6 +35,7 @@ QLineEdit { border: 1px solid @rule; border-radius: 4px; padding: 3px 4px; }
 QLineEdit:focus { border-color: @accent; }
 QLineEdit QToolButton { border: none; padding: 0; }
 #heading { font-weight: bold; padding: 8px 7px 7px; }
+#heading[folded="true"] { border-top: 1px solid @rule; padding: 6px 7px; }
 QTabWidget::pane { border: none; border-top: 1px solid @rule; }
 QTabBar { qproperty-usesScrollButtons: 0; qproperty-elideMode: ElideRight; }
 QTabBar::tab { padding: 8px 8px 7px; color: @muted; border-bottom: 2px solid transparent; }
@@ -52,6 +53,8 @@ QTreeView::item:last { padding-right: 6px; }
 QTreeView QHeaderView::section:first { padding-left: 10px; }
 QTreeView QHeaderView::section:last { padding-right: 10px; }
 QTableView::item:selected, QTreeView::item:selected { background: @selected; color: @ink; }
+QFileDialog QTreeView::item { padding: 2px 0; }
+QAbstractScrollArea > QWidget > QToolButton { background: @paper; border-color: @thumb; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QScrollBar { background: @paper; }
 QScrollBar:vertical { width: 11px; }
@@ -71,6 +74,7 @@ QStatusBar QLabel { color: @muted; padding: 0 6px; }
 QProgressBar { border: none; border-radius: 2px; background: @rule; max-height: 5px; }
 QProgressBar::chunk { border-radius: 2px; background: @accent; }
 #link { padding: 1px 3px; color: @accent; }
+#folded { margin: 3px 6px 0 0; }
 #folded::menu-indicator { image: none; }
 #link:disabled { color: @faint; }
 QToolButton:focus { border-color: @accent; }
@@ -82,6 +86,9 @@ QCheckBox::indicator:unchecked, QListView::indicator:unchecked { border: 1px sol
 #section { font-size: 14px; font-weight: bold; }
 #muted { color: @muted; }
 #code { background: @panel; border: 1px solid @rule; border-radius: 5px; padding: 8px 6px; }
+#lesson { border: none; border-top: 1px solid @rule; border-bottom: 1px solid @rule; }
+#start #cue { color: @accent; background: @paper; border: 1px solid @accent; border-radius: 5px; padding: 6px 12px; font-size: 13px; font-weight: bold; }
+#start #cue:hover, #start #cue:focus { background: @selected; }
 #start QPushButton { padding: 7px 14px; }
 QToolTip { background: @paper; color: @ink; border: 1px solid @faint; padding: 4px; }
 )";

@@ -1,15 +1,22 @@
 #include "app/window/main_window.h"
 
 #include <QBoxLayout>
+#include <QCloseEvent>
 #include <QDockWidget>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QTimer>
 
+#include "app/window/annotation_controller.h"
 #include "app/window/branch_panel.h"
 #include "app/window/docks.h"
+#include "app/window/document_controller.h"
+#include "app/window/document_recovery.h"
+#include "app/window/export_controller.h"
+#include "app/window/lesson_controller.h"
 #include "app/window/menus.h"
 #include "app/window/module_panel.h"
+#include "app/window/presentation.h"
 #include "app/window/profile_importer.h"
 #include "app/window/run_controller.h"
 #include "app/window/search_box.h"
@@ -22,6 +29,7 @@
 #include "views/common/wording.h"
 #include "views/decisions/decision_view.h"
 #include "views/inspector/inspector.h"
+#include "views/lesson/lesson_pane.h"
 #include "views/warnings/warning_view.h"
 
 namespace hloscope {
@@ -54,10 +62,13 @@ MainWindow::MainWindow(const QString& program, const QString& settingsPath)
       search_(new SearchBox(selection_)),
       notice_(new views::Notice),
       baseline_(new views::Notice),
+      recovery_(new views::Notice),
+      lesson_(new views::LessonPane),
       start_(new StartPage),
       failedText_(new views::TextPane),
       pages_(new QStackedWidget),
       status_(new StatusLine) {
+  setWindowTitle("hloscope");
   setAccessibleName("hloscope");
   setAcceptDrops(true);
   setStatusBar(status_);
@@ -68,6 +79,14 @@ MainWindow::MainWindow(const QString& program, const QString& settingsPath)
   connectFiles();
   // After those, so that the views have a step before the selection follows into it.
   trail_ = new Trail(session_, selection_, this);
+  exports_ = new ExportController(*this, layouts_);
+  connect(exports_, &ExportController::activityChanged, this, &MainWindow::showActivity);
+  annotations_ = new AnnotationController(*this, *decisions_);
+  documents_ = new DocumentController(
+      *this, *recovery_, settingsPath.isEmpty() ? QString() : RecoveryFile::usualFolder());
+  lessons_ = new LessonController(*this);
+  presentation_ = new Presentation(*this);
+  connect(documents_, &DocumentController::changed, this, &MainWindow::showActivity);
   menus_ = new Menus(*this);
   restoreLayout();
   showClosed();
@@ -77,7 +96,8 @@ MainWindow::MainWindow(const QString& program, const QString& settingsPath)
 MainWindow::~MainWindow() {
   session_.disconnect();
   selection_.disconnect();
-  qDeleteAll(QObjectList{menus_, trail_, profiles_, runs_, docks_, search_});
+  qDeleteAll(QObjectList{menus_, annotations_, exports_, presentation_, lessons_, documents_,
+                         trail_, profiles_, runs_, docks_, search_});
   qDeleteAll(findChildren<QDockWidget*>());
   delete centralWidget();
 }
@@ -90,6 +110,7 @@ void MainWindow::buildCentre() {
   auto* column = new QVBoxLayout(centre);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(0);
+  column->addWidget(recovery_);
   column->addWidget(notice_);
   column->addWidget(baseline_);
   column->addWidget(pages_, 1);
@@ -104,6 +125,11 @@ void MainWindow::buildDocks() {
   docks_->add("Inspector", inspector_, Qt::RightDockWidgetArea);
   docks_->add("Decisions", decisions_, Qt::BottomDockWidgetArea);
   docks_->add("Warnings", warnings_, Qt::BottomDockWidgetArea);
+  docks_->add("Lesson", lesson_, Qt::RightDockWidgetArea);
+  splitDockWidget(findChild<QDockWidget*>("Lesson"), findChild<QDockWidget*>("Inspector"),
+                  Qt::Vertical);
+  // A dump's many steps need the left column's height, and a lesson keeps the right one anyway.
+  docks_->tuckWhenNarrow(inspector_, {modules_, lesson_});
 }
 
 void MainWindow::connectSession() {
@@ -150,23 +176,23 @@ void MainWindow::restoreLayout() {
   defaultLayout_ = saveState();
   if (!restoreGeometry(settings_->geometry))
     resize(kUsualSize.boundedTo(screen()->availableSize()));
-  restoreState(settings_->layout);
+  docks_->restoreState(settings_->layout);
   docks_->setHidden(settings_->hiddenPanes);
-  docks_->refresh();
 }
 
 void MainWindow::resetLayout() {
-  restoreState(defaultLayout_);
+  docks_->restoreState(defaultLayout_);
   docks_->setHidden({});
-  docks_->refresh();
   fitLists();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  presentation_->setActive(false);
+  if (!documents_->mayClose()) return event->ignore();
   settings_.update([this](Settings& settings) {
     settings.geometry = saveGeometry();
-    settings.layout = saveState();
-    settings.hiddenPanes = docks_->hidden();
+    settings.layout = docks_->saveState();
+    settings.hiddenPanes = lessons_->usuallyHidden().value_or(docks_->hidden());
   });
   // The object may live on beside other windows, and must not go on working or reloading.
   cancelWork();
@@ -196,7 +222,6 @@ void MainWindow::showWork() {
 
 void MainWindow::showOpened() {
   const OpenedInput& input = *session_.input();
-  setWindowTitle(input.source->name + " – hloscope");
   search_->setComparison(nullptr);
   status_->setPlace(nullptr);
   workspace_->forgetFile();
@@ -208,7 +233,6 @@ void MainWindow::showOpened() {
 }
 
 void MainWindow::showClosed() {
-  setWindowTitle("hloscope");
   runs_->cancel();
   search_->setComparison(nullptr);
   status_->setPlace(nullptr);
@@ -240,7 +264,9 @@ void MainWindow::showStep() {
   if (pages_->currentWidget() != workspace_) showWork();
   // A module that no pass can take has no decisions, and its warnings can use the room.
   docks_->setRelevant(decisions_, session_.verified() || session_.origin() == Origin::Xla);
-  decisions_->setStep(session_.run()->branch().steps[session_.currentStep()], session_.origin());
+  const StepPtr step = session_.run()->branch().steps[session_.currentStep()];
+  decisions_->setStep(step, session_.origin());
+  docks_->fold(decisions_, step->decisions.empty() ? decisions_->whyEmpty() : QString());
   showBaseline();
 }
 
@@ -281,22 +307,22 @@ void MainWindow::showTimings() {
 Activity MainWindow::activity() const {
   if (const Activity activity = session_.activity(); !activity.text.isEmpty()) return activity;
   if (runs_->busy()) return {runs_->activity(), qRound(100 * runs_->runner().progress()), 100};
+  if (documents_->saving()) return {"Saving the session…"};
   if (profiles_->busy()) return {"Reading the profile…"};
-  return {exporting_.isEmpty() ? QString() : "Exporting " + exporting_ + "…"};
+  return {exports_->activity()};
 }
 
 void MainWindow::showActivity() {
-  const QString path = session_.path();
+  const QString path = documents_->path().isEmpty() ? session_.path() : documents_->path();
   QString open = isOnDisk(path) ? path : session_.input() ? session_.input()->source->name : "";
-  if (path.startsWith(":/"))
+  if (path.startsWith(":/examples"))
     open = "The bundled example " + open + ". Open, paste or drop your own HLO.";
   status_->setActivity(activity(), open);
   if (menus_ != nullptr) menus_->refresh();
 }
 
 void MainWindow::cancelWork() {
-  exportJob_.cancel();
-  exporting_.clear();
+  exports_->cancel();
   profiles_->cancel();
   runs_->cancel();
   session_.cancel();

@@ -15,15 +15,21 @@ namespace views {
 class DecisionView;
 class Inspector;
 class LayoutService;
+class LessonPane;
 class Notice;
 class TextPane;
 class WarningView;
 }  // namespace views
 
+class AnnotationController;
 class BranchPanel;
 class Docks;
+class ExportController;
+class DocumentController;
+class LessonController;
 class Menus;
 class ModulePanel;
+class Presentation;
 class ProfileImporter;
 class RunController;
 class SearchBox;
@@ -43,16 +49,22 @@ class MainWindow : public QMainWindow {
   explicit MainWindow(const QString& program, const QString& settingsPath = {});
   ~MainWindow() override;
 
-  // Saves the current tab as SVG or PNG, in the background.
+  // Saves the current tab as a picture, in the background.
   void exportTo(const QString& path);
   // Whether everything that was asked for has been computed and handed to its view.
   bool settled() const;
+
+  // Asks first, if that would lose work.
+  void open(const QString& path, const StartingPoint& point = {});
 
   Session& session() { return session_; }
   views::Selection& selection() { return selection_; }
   Workspace& workspace() const { return *workspace_; }
   RunController& runs() const { return *runs_; }
   ProfileImporter& profiles() const { return *profiles_; }
+  DocumentController& documents() const { return *documents_; }
+  LessonController& lessons() const { return *lessons_; }
+  Presentation& presentation() const { return *presentation_; }
   views::Notice& notice() const { return *notice_; }
   views::WarningView& warnings() const { return *warnings_; }
   views::TextPane& failedText() const { return *failedText_; }
@@ -66,7 +78,10 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  friend class DocumentController;
+  friend class LessonController;
   friend class Menus;
+  friend class ViewKeeper;
 
   void buildCentre();
   void buildDocks();
@@ -101,8 +116,6 @@ class MainWindow : public QMainWindow {
   views::Selection selection_{this};
   Session session_{this};
   std::shared_ptr<views::LayoutService> layouts_;
-  views::BackgroundJob exportJob_{this};
-  QString exporting_;  // the path
   QByteArray defaultLayout_;
 
   Workspace* workspace_;
@@ -118,11 +131,18 @@ class MainWindow : public QMainWindow {
   SearchBox* search_;
   views::Notice* notice_;
   views::Notice* baseline_;
+  views::Notice* recovery_;
+  views::LessonPane* lesson_;
   StartPage* start_;
   views::TextPane* failedText_;
   QStackedWidget* pages_;
   StatusLine* status_;
   Trail* trail_ = nullptr;
+  DocumentController* documents_ = nullptr;
+  LessonController* lessons_ = nullptr;
+  Presentation* presentation_ = nullptr;
+  ExportController* exports_ = nullptr;
+  AnnotationController* annotations_ = nullptr;
   Menus* menus_ = nullptr;
 };
 

@@ -6,6 +6,8 @@
 #include <QMimeData>
 
 #include "app/window/docks.h"
+#include "app/window/document_controller.h"
+#include "app/window/export_controller.h"
 #include "app/window/file_watcher.h"
 #include "app/window/main_window.h"
 #include "app/window/profile_importer.h"
@@ -14,7 +16,6 @@
 #include "app/window/workspace.h"
 #include "core/xla_dump/dump.h"
 #include "views/common/wording.h"
-#include "views/export/image_file.h"
 #include "views/warnings/warning_view.h"
 
 namespace hloscope {
@@ -50,14 +51,14 @@ void MainWindow::connectFiles() {
   auto* watcher = new FileWatcher(this);
   connect(&session_, &Session::reading, watcher, &FileWatcher::watch);
   connect(watcher, &FileWatcher::changed, this, [this] {
-    if (settings_->reloadOnChange) session_.reload();
+    if (settings_->reloadOnChange && documents_->mayReload()) session_.reload();
   });
   connect(&session_, &Session::failedToOpen, this, &MainWindow::showFailure);
   connect(&session_, &Session::opened, this, [this] {
     if (isOnDisk(session_.path()))
       settings_.update([this](Settings& settings) { settings.addRecent(session_.path()); });
   });
-  connect(start_, &StartPage::chosen, this, [this](const QString& path) { session_.open(path); });
+  connect(start_, &StartPage::chosen, this, [this](const QString& path) { open(path); });
   connect(warnings_, &views::WarningView::lineChosen, this,
           [this](int line) { showLine(line, false); });
   connect(warnings_, &views::WarningView::lineActivated, this,
@@ -73,6 +74,10 @@ void MainWindow::connectFiles() {
             status_->showMessage("XLA's measured times are from " + file, kMessageMs);
             if (!warnings.empty()) notice_->post(Tone::Warning, warnings.join('\n'), "Dismiss");
           });
+}
+
+void MainWindow::open(const QString& path, const StartingPoint& point) {
+  documents_->confirm([this, path, point] { session_.open(path, point); });
 }
 
 void MainWindow::showFailure(const LoadFailure& failure) {
@@ -110,44 +115,19 @@ void MainWindow::showLine(int line, bool asText) {
   workspace_->text().revealLine(line);
 }
 
-void MainWindow::exportTo(const QString& path) {
-  const std::optional<views::PictureRequest> request = workspace_->pictureRequest();
-  if (!request) return;
-  exporting_ = path;
-  exportJob_.run(
-      [request = *request, file = path.toStdString(),
-       layouts = layouts_](const std::stop_token& stop) -> Result<QString> {
-        views::LayoutClient client(*layouts, stop);
-        const views::Picture picture = HLO_TRY(views::composePicture(request, client));
-        if (stop.stop_requested()) return fail("cancelled");
-        HLO_CHECK(views::savePicture(picture, file));
-        return views::sizeWarning(picture, file);
-      },
-      [this, path](const Result<QString>& warning) {
-        exporting_.clear();
-        showActivity();
-        if (!warning)
-          notice_->post(Tone::Error,
-                        "Cannot export " + path + ": " + views::shown(warning.error().message),
-                        "Dismiss");
-        else if (!warning->isEmpty())
-          notice_->post(Tone::Warning, "Exported " + path + ", but " + *warning + ".", "Dismiss");
-        else
-          status_->showMessage("Exported " + path, kMessageMs);
-      });
-  showActivity();
-}
+void MainWindow::exportTo(const QString& path) { exports_->save(path); }
 
 // Files, or else text. False if the data is neither.
 bool MainWindow::openData(const QMimeData& data, const QString& textName) {
   const QStringList files = filesIn(data);
   if (files.empty() && !hasText(data)) return false;
   if (files.empty())
-    session_.openText(textName, data.text().toStdString());
+    documents_->confirm(
+        [this, textName, text = data.text().toStdString()] { session_.openText(textName, text); });
   else if (isProfile(files.front()) && session_.input())
     profiles_->import(files.front());
   else
-    session_.open(files.front(), {.beside = files.value(1)});
+    open(files.front(), {.beside = files.value(1)});
   return true;
 }
 

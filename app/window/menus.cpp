@@ -3,7 +3,6 @@
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
-#include <QFileInfo>
 #include <QLabel>
 #include <QMenuBar>
 #include <QToolBar>
@@ -11,6 +10,7 @@
 #include <QUndoStack>
 
 #include "app/window/docks.h"
+#include "app/window/document_controller.h"
 #include "app/window/examples.h"
 #include "app/window/file_dialogs.h"
 #include "app/window/help.h"
@@ -32,7 +32,8 @@ namespace hloscope {
 namespace {
 
 constexpr const char* kInputFilters =
-    "Modules (*.hlo *.txt *.pb *.mlir *.gz *.xz);;Archives of dumps (*.tar *.tar.* *.tgz *.zip)";
+    "Modules (*.hlo *.txt *.pb *.mlir *.gz *.xz);;Sessions (*.hloscope);;"
+    "Archives of dumps (*.tar *.tar.* *.tgz *.zip)";
 
 }  // namespace
 
@@ -54,6 +55,8 @@ Menus::Menus(MainWindow& window)
   buildViewMenus();
   buildWhatIfMenu();
   buildRunMenu();
+  buildAnnotationMenu();
+  buildLessonMenu();
   buildWindowMenu();
   buildHelpMenu();
   addSearch();
@@ -99,7 +102,7 @@ void Menus::addTool(QAction* action, const QString& icon, const QString& text) {
 
 void Menus::buildOpening(QMenu& menu) {
   Session& session = window_.session_;
-  const auto open = [&session](const QString& path) { session.open(path); };
+  const auto open = [this](const QString& path) { window_.open(path); };
   QAction* file = add(menu, "&Open…", {{"Ctrl+O"}}, [this, &session, open] {
     askForFile(window_, "Open HLO", session.path(), kInputFilters, open);
   });
@@ -135,6 +138,8 @@ void Menus::buildFileMenu() {
   QMenu& menu = addMenu("&File");
   buildOpening(menu);
   menu.addSeparator();
+  addSaving(menu);
+  menu.addSeparator();
   const auto beside = [&session](const QString& path) { session.openBeside(path); };
   add(
       menu, "Compare with &File…", {{"Ctrl+D"}},
@@ -156,7 +161,11 @@ void Menus::buildFileMenu() {
       isOpen_);
   menu.addSeparator();
   add(
-      menu, "&Reload", {{"F5"}}, [&session] { session.reload(); },
+      menu, "&Reload", {{"F5"}},
+      [this, &session] {
+        const auto reload = [&session] { session.reload(); };
+        window_.documents_->mayReload() ? reload() : window_.documents_->confirm(reload);
+      },
       [&session] { return session.canReload(); });
   QAction* watch = add(menu, "Reload When the File C&hanges", {{"Ctrl+F5"}}, [this] {
     const bool wanted = !window_.settings_->reloadOnChange;
@@ -170,19 +179,12 @@ void Menus::buildFileMenu() {
   cancel->setIconText("Cancel");
   window_.status_->setCancelAction(cancel);
   menu.addSeparator();
-  addTool(add(
-              menu, "&Export…", {{"Ctrl+E"}},
-              [this, &session] {
-                askForPicturePath(window_,
-                                  QFileInfo(session.source()->name).baseName() + "-" +
-                                      views::shown(session.comparison()->after.step().pass),
-                                  [this](const QString& path) { window_.exportTo(path); });
-              },
-              [&session] { return session.comparison() != nullptr; }),
-          "export", "Export…");
+  addExporting(menu);
   tools_->addSeparator();
   menu.addSeparator();
-  add(menu, "C&lose File", {{"Ctrl+Shift+W"}}, [&session] { session.close(); }, isOpen_);
+  add(
+      menu, "C&lose File", {{"Ctrl+Shift+W"}},
+      [this, &session] { window_.documents_->confirm([&session] { session.close(); }); }, isOpen_);
   add(menu, "&Close Window", {{"Ctrl+W"}, {"Ctrl+Q"}}, [this] { window_.close(); });
 }
 

@@ -42,6 +42,15 @@ class Menus : public QObject {
   void addOverrides(QMenu& menu);
   void buildRunMenu();
 
+  // In document_menus.cpp.
+  void addSaving(QMenu& menu);
+  void buildLessonMenu();
+
+  // In annotation_menus.cpp.
+  void addExporting(QMenu& menu);
+  void buildAnnotationMenu();
+  void addAnnotationEditing(QMenu& menu);
+
   // In what_if_menu.cpp.
   void buildWhatIfMenu();
   void buildDeviceMenu(QMenu& menu);

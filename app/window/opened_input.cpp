@@ -4,6 +4,8 @@
 #include <QFileInfo>
 #include <QStringDecoder>
 
+#include "app/document/session_file.h"
+#include "app/window/document_opening.h"
 #include "core/load/load.h"
 #include "core/xla_dump/dump.h"
 #include "views/common/background_job.h"
@@ -70,11 +72,17 @@ Result<size_t> OpenedInput::find(const std::optional<std::string>& choice) const
 }
 
 Reading readPath(const QString& path, const std::stop_token& stop) {
+  if (document::isSessionFile(path.toStdString())) {
+    const Result<std::string> bytes = document::readSessionFile(path.toStdString());
+    if (bytes) return readSession(path, displayName(path), *bytes, stop);
+    return adopt(path, displayName(path), {.diagnostics = {{.message = bytes.error().message}}});
+  }
   if (isOnDisk(path) && xla::isDump(path.toStdString())) return readDump(path, stop);
   return adopt(path, displayName(path), loadPath(path));
 }
 
 Reading readText(const QString& name, std::string text) {
+  if (document::startsLikeSession(text)) return readSession({}, name, text, {});
   return adopt({}, name, load(std::move(text)));
 }
 

@@ -20,13 +20,15 @@ using SourceTextPtr = std::shared_ptr<const SourceText>;
 namespace xla {
 struct Dump;
 }
+struct OpenedDocument;
 
 // A file, a dump or some text, once it has been read.
 struct OpenedInput {
   QString path;                 // empty for text that was pasted, dropped or edited
   views::SourceTextPtr source;  // for a dump, only its name and what is wrong with it
   std::vector<ModulePtr> modules;
-  std::shared_ptr<const xla::Dump> dump;  // in place of the modules
+  std::shared_ptr<const xla::Dump> dump;           // in place of the modules
+  std::shared_ptr<const OpenedDocument> document;  // the rest of a session file, if it is one
 
   size_t moduleCount() const;
   std::string nameOf(size_t module) const;
@@ -45,7 +47,7 @@ struct LoadFailure {
 
 using Reading = tl::expected<InputPtr, LoadFailure>;
 
-// These take long. A path that starts with ":/" is a bundled example.
+// These take long. A path that starts with ":/" is a bundled example or lesson.
 Reading readPath(const QString& path, const std::stop_token& stop);
 Reading readText(const QString& name, std::string text);
 

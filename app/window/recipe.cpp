@@ -3,6 +3,7 @@
 #include <QFileInfo>
 #include <algorithm>
 
+#include "app/document/what_if_steps.h"
 #include "core/xla_dump/compare.h"
 #include "core/xla_dump/dump.h"
 #include "passes/pipeline.h"
@@ -20,86 +21,6 @@ QString wishText(const PairOverride& wish) {
   return (wish.kind == PairOverride::Veto ? "veto " : "force ") + shown(wish.first, 60) + ", " +
          shown(wish.second, 60);
 }
-
-// The default pipeline's table, cut down and reordered. Unlike a list for --passes, it still
-// simplifies to a fixed point, for which those passes must stand together.
-std::vector<Pass> passTable(const views::WhatIf& whatIf) {
-  if (!whatIf.passes) return {allPasses().begin(), allPasses().end()};
-  std::vector<Pass> table;
-  bool looped = false;
-  for (const std::string& name : *whatIf.passes) {
-    const auto found = std::ranges::find(allPasses(), name, &Pass::name);
-    if (found == allPasses().end()) continue;
-    Pass pass = *found;
-    if (pass.group == kSimplification && std::exchange(looped, true) &&
-        table.back().group != kSimplification)
-      pass.group = "simplification, once";
-    table.push_back(pass);
-  }
-  return table;
-}
-
-// Our passes. A module that they cannot take is a timeline of one step.
-class OurSteps final : public StepSource {
- public:
-  OurSteps(SubjectPtr subject, Recipe recipe)
-      : subject_(std::move(subject)),
-        recipe_(std::move(recipe)),
-        table_(passTable(recipe_.whatIf)) {}
-
-  Origin origin() const override { return Origin::Hloscope; }
-
-  StepPtr next() override {
-    if (!std::exchange(started_, true)) return start();
-    return passes_ ? passes_->next() : nullptr;
-  }
-
- private:
-  ModulePtr input() const {
-    if (!recipe_.snapshot) return subject_->input->modules[subject_->module];
-    const StepPtr snapshot = subject_->snapshots->step(*recipe_.snapshot);
-    return snapshot ? snapshot->module : nullptr;
-  }
-
-  StepPtr start() {
-    const ModulePtr module = input();
-    if (!module) return nullptr;
-    Step first = *inputStep(module);
-    if (module->header.verified) {
-      // All else that could be wrong with the options has been left out of them.
-      passes_ = makePipeline(module, optionsFor(*module, first.notes), table_).value();
-      passes_->next();
-    }
-    return std::make_shared<const Step>(std::move(first));
-  }
-
-  // The text may have been edited or reloaded since the wishes were made.
-  PipelineOptions optionsFor(const Module& module, std::vector<std::string>& notes) const {
-    PipelineOptions options;
-    if (const Result<Device> device = findDevice(recipe_.whatIf.device))
-      options.device = *device;
-    else
-      notes.push_back(fmt::format("Estimates are for the {}: {}.", options.device.name,
-                                  device.error().message));
-    for (const PairOverride& wish : recipe_.whatIf.overrides) {
-      const std::string& sought = module.findInstruction(wish.first) ? wish.second : wish.first;
-      if (module.findInstruction(sought))
-        options.overrides.push_back(
-            {wish.kind == PairOverride::Veto ? Override::Veto : Override::Force, wish.first,
-             wish.second});
-      else
-        notes.push_back(fmt::format("The {} no longer matches: no instruction is called {}.",
-                                    wishText(wish).toStdString(), sought));
-    }
-    return options;
-  }
-
-  SubjectPtr subject_;
-  Recipe recipe_;
-  std::vector<Pass> table_;  // the pipeline points into it
-  std::unique_ptr<StepSource> passes_;
-  bool started_ = false;
-};
 
 QStringList passChanges(const std::vector<std::string>& passes) {
   QStringList off;
@@ -153,7 +74,12 @@ QString nameOf(const Subject& subject, const Recipe& recipe) {
 
 std::shared_ptr<Timeline> timelineOf(const SubjectPtr& subject, const Recipe& recipe) {
   if (originOf(*subject, recipe) == Origin::Xla) return subject->snapshots;
-  return share(std::make_unique<OurSteps>(subject, recipe));
+  const auto start = [subject, from = recipe.snapshot]() -> ModulePtr {
+    if (!from) return subject->input->modules[subject->module];
+    const StepPtr snapshot = subject->snapshots->step(*from);
+    return snapshot ? snapshot->module : nullptr;
+  };
+  return share(makeWhatIfSteps(start, recipe.whatIf));
 }
 
 Device deviceOf(const Subject& subject, const Recipe& recipe) {

@@ -12,6 +12,9 @@ class QUndoStack;
 
 namespace hloscope {
 
+namespace document {
+struct SavedView;
+}
 namespace views {
 class AnnotationModel;
 using TimingsPtr = std::shared_ptr<const Timings>;
@@ -124,6 +127,22 @@ class Session : public QObject {
   // What has been measured of a module, whichever branches have it.
   void setTimings(const ModulePtr& module, views::TimingsPtr timings);
   views::TimingsPtr timingsOf(const ModulePtr& module) const;
+  const std::map<ModulePtr, views::TimingsPtr>& timings() const { return timings_; }
+
+  // For session files and lessons, in document_session.cpp.
+
+  struct Listed {
+    RunPtr run;
+    size_t module;  // of the open file, under which the branch is listed
+  };
+  const std::vector<Listed>& everyBranch() const { return listed_; }  // of all modules
+  // Goes to the view's branch, step and baseline. A recipe's branch, which is made if need be,
+  // takes the place of the view's.
+  void show(const document::SavedView& view, const std::optional<Recipe>& recipe);
+  void savedAs(const QString& path);
+  // `path` is the session file that the work belongs in, if it has one.
+  void openRecovered(const QString& name, const QString& path,
+                     std::function<Reading(const std::stop_token&)> read);
 
  Q_SIGNALS:
   void reading(const QString& path);  // what reload() would read again
@@ -142,10 +161,6 @@ class Session : public QObject {
  private:
   // The step to go to, or nothing if more must be computed first.
   using Seek = std::function<std::optional<size_t>(const BranchRun&)>;
-  struct Listed {
-    RunPtr run;
-    size_t module;  // of the open file, under which the branch is listed
-  };
   // All that undo puts back.
   struct State {
     std::vector<Listed> listed;
@@ -165,6 +180,11 @@ class Session : public QObject {
   void adopt(InputPtr input, const StartingPoint& point);
   void adoptAgain(InputPtr input);
   void forget();
+
+  void adoptDocument(InputPtr input, const StartingPoint& point);
+  State stateFor(std::vector<Listed> listed, RunPtr run, const document::SavedView& view,
+                 const RunPtr& other);
+  std::optional<size_t> findSavedStep(const BranchRun& run, const std::string& name);
 
   RunPtr makeRun(SubjectPtr subject, Recipe recipe, std::optional<int> id = std::nullopt);
   RunPtr find(int branch) const;

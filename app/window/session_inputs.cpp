@@ -99,6 +99,7 @@ void Session::close() {
 }
 
 void Session::adopt(InputPtr input, const StartingPoint& point) {
+  if (input->document) return adoptDocument(std::move(input), point);
   const Result<size_t> found = input->find(point.module);
   const size_t module = found.value_or(input->find(std::nullopt).value_or(0));
   forget();
@@ -115,7 +116,8 @@ void Session::adopt(InputPtr input, const StartingPoint& point) {
 void Session::adoptAgain(InputPtr input) {
   const std::vector<RunPtr> before = branches();
   const bool wasDump = input_->dump != nullptr;
-  if (wasDump != (input->dump != nullptr)) return adopt(std::move(input), {});
+  if (wasDump != (input->dump != nullptr) || input->document || input_->document)
+    return adopt(std::move(input), {});
   const size_t module = moduleLike(*before.front()->subject(), *input);
   const auto subject = std::make_shared<const Subject>(input, module, Role::Opened);
   State next{.baseline = baseline_, .seek = stepLikeThis()};

@@ -15,6 +15,7 @@
 #include <array>
 
 #include "app/window/examples.h"
+#include "app/window/lesson_catalogue.h"
 #include "app/window/opened_input.h"
 #include "views/common/theme.h"
 #include "views/common/wording.h"
@@ -26,7 +27,7 @@ using views::Face;
 using views::theme;
 
 constexpr int kPathRole = Qt::UserRole, kDetailRole = Qt::UserRole + 1;
-constexpr int kRowHeight = 44, kColumnWidth = 500;
+constexpr int kRowHeight = 44, kShortRowHeight = 27, kColumnWidth = 500;
 constexpr qsizetype kRecentShown = 6;
 
 struct Snippet {
@@ -48,8 +49,9 @@ class LinkDelegate : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;
 
-  QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override {
-    return {100, kRowHeight};
+  QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex& index) const override {
+    return index.data(kDetailRole).isValid() ? QSize(100, kRowHeight)
+                                             : QSize(kColumnWidth / 2 - 20, kShortRowHeight);
   }
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option,
@@ -59,7 +61,7 @@ class LinkDelegate : public QStyledItemDelegate {
     const bool focused = option.state.testFlag(QStyle::State_HasFocus);
     if (focused || option.state.testFlag(QStyle::State_MouseOver))
       views::drawBox(*painter, option.rect, focused ? theme().selected : theme().panel, {});
-    const QRectF line(8, option.rect.top() + 5, option.rect.width() - 16, 17);
+    const QRectF line(option.rect.left() + 8, option.rect.top() + 5, option.rect.width() - 16, 17);
     views::drawLabel(*painter, line, index.data().toString(), Face::Bold, theme().accent);
     views::drawLabel(*painter, line.translated(0, 17), index.data(kDetailRole).toString(),
                      Face::Body, theme().muted);
@@ -85,6 +87,20 @@ void addLink(QListWidget& list, const QString& path, const QString& title, const
   item->setData(kDetailRole, detail);
   item->setData(Qt::AccessibleDescriptionRole, detail);
   list.setFixedHeight(list.count() * kRowHeight);
+}
+
+// In two columns, and without their summaries, so that the recent files stay in sight.
+void addLessons(QListWidget& list) {
+  for (const BundledLesson& lesson : bundledLessons()) {
+    auto* item =
+        new QListWidgetItem(QString("%1. %2").arg(list.count() + 1).arg(lesson.title), &list);
+    item->setData(kPathRole, lesson.path);
+    item->setData(Qt::AccessibleDescriptionRole, lesson.summary);
+    item->setToolTip(lesson.summary);
+  }
+  list.setWrapping(true);
+  // Qt keeps room for a scroll bar that is never shown.
+  list.setFixedHeight((list.count() + 1) / 2 * kShortRowHeight + kShortRowHeight - 1);
 }
 
 QLabel* makeLabel(const QString& text, const char* role) {
@@ -120,8 +136,9 @@ StartPage::StartPage() : buttons_(new QHBoxLayout) {
   for (const Example& example : examples())
     addLink(*bundled, example.path, example.title, example.summary);
   bundled->setCurrentRow(0);
+  addLessons(*addList(*links, "Lessons"));
   recent_ = addList(*links, "Recent");
-  links->addStretch();
+  links->addStretch(1);
 
   auto* jax = new QVBoxLayout;
   jax->setSpacing(3);

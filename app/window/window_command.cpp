@@ -6,7 +6,9 @@
 #include "app/commands/input.h"
 #include "app/window/application.h"
 #include "app/window/examples.h"
+#include "app/window/lesson_catalogue.h"
 #include "app/window/main_window.h"
+#include "app/window/presentation.h"
 #include "app/window/profile_importer.h"
 #include "app/window/workspace.h"
 #include "core/timeline/lookup.h"
@@ -96,6 +98,8 @@ std::optional<QSize> sizeIn(const std::string& text) {
 
 // An empty one is the start page.
 std::vector<std::string> pathsToOpen(const WindowArguments& arguments) {
+  if (!arguments.lesson.empty())
+    return {findLesson(QString::fromStdString(arguments.lesson))->path.toStdString()};
   if (!arguments.paths.empty()) return arguments.paths;
   const bool needsModule = !arguments.screenshot.empty() || arguments.step || arguments.module ||
                            !arguments.tab.empty() || !arguments.select.empty() ||
@@ -109,9 +113,18 @@ Status saveScreenshot(MainWindow& window, const std::string& path) {
     while (!window.settled()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     for (int turn = 0; turn < 3; ++turn) QApplication::processEvents();
   } while (!window.settled());
-  const QImage image = window.grab().toImage();
+  QWidget* stage = window.presentation().stage();
+  const QImage image = (stage != nullptr ? stage : &window)->grab().toImage();
   views::trace("settled");
   return views::savePng(image, path);
+}
+
+void present(MainWindow& window, bool screenshot) {
+  const QSize size = window.size();
+  window.presentation().setActive(true);
+  if (!screenshot) return;
+  window.presentation().stage()->showNormal();
+  window.presentation().stage()->resize(size);
 }
 
 int showWindows(const WindowArguments& arguments) {
@@ -140,6 +153,7 @@ int showWindows(const WindowArguments& arguments) {
     if (windows.size() > 1) window.move(windows[windows.size() - 2]->pos() + QPoint(32, 32));
     window.show();
   }
+  if (arguments.present) present(*windows.back(), screenshot);
   if (!screenshot) return QApplication::exec();
   const Status saved = saveScreenshot(*windows.front(), arguments.screenshot);
   return saved ? status : reportError(arguments.screenshot, saved.error());
@@ -154,6 +168,12 @@ int windowCommand(const WindowArguments& arguments) {
   }
   if (!arguments.size.empty() && !sizeIn(arguments.size)) {
     printDiagnostic("hloscope", {.message = "--size takes WxH, each from 200 to 8000"});
+    return kExitUsage;
+  }
+  if (const auto lesson = findLesson(QString::fromStdString(arguments.lesson));
+      !arguments.lesson.empty() && (!lesson || !arguments.paths.empty())) {
+    printDiagnostic("hloscope",
+                    {.message = lesson ? "--lesson takes no PATH" : lesson.error().message});
     return kExitUsage;
   }
   // A forgotten OUT must not turn the user's module into a picture.

@@ -42,6 +42,9 @@ class Workspace : public QTabWidget {
   // What Export draws: the current tab as it stands, or the graph if the tab has no picture.
   std::optional<views::PictureRequest> pictureRequest() const;
 
+  views::DiffStyle diffStyle() const { return {sides_, pages_[currentIndex()].overlaid}; }
+  void setDiffStyle(views::DiffStyle style);  // the graph keeps its own overlay
+
   QList<QAction*> menuActions() const { return menuActions_; }
   QActionGroup& sideActions() const { return *sideActions_; }
   views::GraphView& graph() const { return *graph_; }

@@ -53,9 +53,15 @@ void Workspace::buildActions() {
     if (currentIndex() != Graph) showSource_->setChecked(true);
     setCurrentIndex(Graph);
   });
-  connect(source_, &views::SourceView::looked, this, [this](bool found) {
-    if (!sourceChosen_) showSource_->setChecked(found);
-  });
+  // Unless the user has asked for it, the source gives way to two graphs side by side.
+  const auto offerSource = [this](bool wanted) {
+    constexpr int kRoomForThree = 1400;
+    const bool crowded = graph_->scenes().size() == 2 && width() < kRoomForThree;
+    if (!sourceChosen_) showSource_->setChecked(wanted && !crowded);
+  };
+  connect(source_, &views::SourceView::looked, this, offerSource);
+  connect(graph_, &views::GraphView::presented, this,
+          [this, offerSource] { offerSource(showSource_->isChecked()); });
   addGroup(QList{showSource_} + source_->menuActions());
 
   QAction* editing = makeAction(this, "&Edit This Step's Text", "editText", "E");
@@ -95,6 +101,13 @@ void Workspace::buildSideSwitch() {
   corner->layout()->setContentsMargins(0, 4, 8, 4);
   static_cast<QBoxLayout*>(corner->layout())->insertSpacing(3, 6);
   views::setFoldingCorner(*this, corner, "Sides", sideActions_->actions() << overlay_);
+}
+
+void Workspace::setDiffStyle(views::DiffStyle style) {
+  sides_ = style.sides;
+  sideActions_->actions()[static_cast<int>(sides_)]->setChecked(true);
+  pages_[currentIndex()].overlaid = style.overlaid;
+  restyle();
 }
 
 void Workspace::enableActions() {

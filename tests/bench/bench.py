@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 JAX = "jax==0.10.2"
-PARTS = ("opening", "passes", "lineage", "window", "kernels")
+PARTS = ("opening", "passes", "lineage", "dumps", "window", "publishing", "sessions", "kernels")
 
 
 def xla_python() -> str:

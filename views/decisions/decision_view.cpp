@@ -7,6 +7,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QSlider>
+#include <QStyledItemDelegate>
 #include <QTableView>
 #include <QToolButton>
 #include <algorithm>
@@ -21,6 +22,20 @@ namespace {
 
 // Time to see the graph move and to read a short reason.
 constexpr int kPlayIntervalMs = 1100;
+constexpr int kCellPadding = 20, kMostLines = 4;
+
+// The chosen decision is given in full.
+class SentenceDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    option->features.setFlag(QStyleOptionViewItem::WrapText,
+                             option->state.testFlag(QStyle::State_Selected));
+  }
+};
 
 }  // namespace
 
@@ -41,9 +56,12 @@ DecisionView::DecisionView(Selection& selection, QWidget* parent)
   connect(words_, &QLineEdit::textChanged, this, &DecisionView::refilter);
   connect(verdict_, &QComboBox::activated, this, &DecisionView::refilter);
   connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-          [this](const QItemSelection& rows) {
+          [this](const QItemSelection& rows, const QItemSelection& left) {
+            if (!left.empty()) fitRow(left.front().top());
             if (!rows.empty()) choose(rows.front().top());
           });
+  connect(table_->horizontalHeader(), &QHeaderView::sectionResized, this,
+          [this] { fitRow(table_->currentIndex().row()); });
   connect(table_, &QTableView::activated, this,
           [this](const QModelIndex& index) { replayTo(index.row() + 1); });
   connect(scrubber_, &QSlider::valueChanged, this, &DecisionView::replayTo);
@@ -93,6 +111,7 @@ void DecisionView::buildLayout() {
   progress_->setForegroundRole(QPalette::PlaceholderText);
   table_->horizontalHeader()->hide();
   table_->horizontalHeader()->setStretchLastSection(true);
+  table_->setItemDelegateForColumn(DecisionModel::Sentence, new SentenceDelegate(this));
   empty_->setAlignment(Qt::AlignCenter);
   empty_->setForegroundRole(QPalette::PlaceholderText);
   (new QVBoxLayout(table_->viewport()))->addWidget(empty_);
@@ -123,6 +142,7 @@ void DecisionView::setStep(StepPtr step, Origin origin) {
   job_.cancel();
   step_ = step ? std::move(step) : std::make_shared<const Step>();
   origin_ = origin;
+  wantedRewrites_.reset();
   rewrites_ = step_->rewriteEnds.size();
   const int64_t all = std::ssize(step_->decisions);
   const int64_t accepted = std::ranges::count(step_->decisions, true, &Decision::accepted);
@@ -140,7 +160,10 @@ void DecisionView::refilter() {
   if (verdict_->currentIndex() > 0) filter.accepted = verdict_->currentIndex() == 1;
   job_.run([step = step_,
             filter](const std::stop_token& stop) { return filterDecisions(*step, filter, stop); },
-           [this](std::vector<size_t> rows) { showRows(std::move(rows)); });
+           [this](std::vector<size_t> rows) {
+             showRows(std::move(rows));
+             if (wantedRewrites_) showRewrites(*wantedRewrites_);
+           });
 }
 
 QString DecisionView::whyEmpty() const {
@@ -155,6 +178,7 @@ void DecisionView::showRows(std::vector<size_t> rows) {
   const int count = static_cast<int>(rows.size());
   empty_->setText(whyEmpty());
   empty_->setVisible(count == 0);
+  table_->clearSelection();  // or its row would keep its height
   model_.setDecisions(step_, std::move(rows));
   table_->resizeColumnToContents(DecisionModel::Verdict);
   table_->resizeColumnToContents(DecisionModel::RuleId);
@@ -187,6 +211,15 @@ void DecisionView::advance(int direction) {
   replayTo(decided + direction);
 }
 
+void DecisionView::showRewrites(size_t rewrites) {
+  wantedRewrites_ = rewrites;
+  if (job_.busy()) return;
+  wantedRewrites_.reset();
+  int decided = 0;
+  while (decided < model_.rowCount() && model_.rewritesAfter(decided) < rewrites) ++decided;
+  replayTo(decided);
+}
+
 void DecisionView::replayTo(int decided) {
   decided = std::clamp(decided, 0, model_.rowCount());
   const QSignalBlocker quiet(scrubber_);
@@ -203,7 +236,21 @@ void DecisionView::replayTo(int decided) {
   }
 }
 
+void DecisionView::fitRow(int row) {
+  if (row < 0 || row >= model_.rowCount()) return;
+  int height = table_->verticalHeader()->defaultSectionSize();
+  if (table_->selectionModel()->isRowSelected(row)) {
+    const QFontMetrics metrics = table_->fontMetrics();
+    const QRect text = metrics.boundingRect(
+        QRect(0, 0, table_->columnWidth(DecisionModel::Sentence) - kCellPadding, 0),
+        Qt::TextWordWrap, model_.index(row, DecisionModel::Sentence).data().toString());
+    height += std::min(text.height(), kMostLines * metrics.lineSpacing()) - metrics.height();
+  }
+  table_->setRowHeight(row, height);
+}
+
 void DecisionView::choose(int row) {
+  fitRow(row);
   const Decision& decision = model_.decisionAt(row);
   selection_.select(decision.instructions, this);
   selection_.setEvidence(decision.evidence);

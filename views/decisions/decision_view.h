@@ -25,7 +25,9 @@ class DecisionView : public QWidget {
 
   void setStep(StepPtr step, Origin origin);  // null for none
   void advance(int direction);                // replays the next (+1) or previous (-1) decision
+  void showRewrites(size_t rewrites);         // replays the decisions up to that many
   const DecisionModel& model() const { return model_; }
+  QString whyEmpty() const;  // for when no decision is listed
   QList<QAction*> menuActions() const { return {next_, previous_, play_}; }
 
   QSize sizeHint() const override { return {600, std::min(window()->height() / 5, 200)}; }
@@ -38,16 +40,17 @@ class DecisionView : public QWidget {
   void buildLayout();
   void refilter();
   void showRows(std::vector<size_t> rows);
-  QString whyEmpty() const;
   void replayTo(int decided);
   void choose(int row);
+  void fitRow(int row);
   void showProgress();
 
   Selection& selection_;
   StepPtr step_;
   Origin origin_ = Origin::Hloscope;
   DecisionModel model_;
-  size_t rewrites_ = 0;  // as last announced
+  size_t rewrites_ = 0;                   // as last announced
+  std::optional<size_t> wantedRewrites_;  // once the decisions are listed
   QAction *next_ = nullptr, *previous_ = nullptr, *play_ = nullptr;
   QLineEdit* words_;
   QComboBox* verdict_;

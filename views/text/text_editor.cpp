@@ -34,7 +34,7 @@ TextEditor::TextEditor()
       notice_(new Notice),
       verdict_(new Notice),
       apply_(makeAction(this, "&Apply Edits", "applyEdits", "Ctrl+Return")),
-      save_(makeAction(this, "&Save Edited Text As…", "saveEdits", "Ctrl+S")),
+      save_(makeAction(this, "&Save Edited Text As…", "saveEdits", "Ctrl+Alt+S")),
       discard_(makeAction(this, "&Close Editor", "closeEditor", "Shift+E")) {
   save_->setIconText("Save As…");
   QWidget* bar = makeButtonBar(menuActions());

@@ -57,7 +57,8 @@ void TextPane::revealRow(int row) {
   if (!listing_ || row >= std::ssize(listing_->lines)) return;
   QScrollBar& bar = *verticalScrollBar();
   const int visible = viewport()->height() / fontMetrics().lineSpacing() - 1;
-  if (row < bar.value() || row >= bar.value() + visible) bar.setValue(row - visible / 3);
+  if (row < bar.value() || row >= bar.value() + visible)
+    bar.setValue(std::min(row - visible / 3, static_cast<int>(listing_->lines.size()) - visible));
 }
 
 ListingLine TextPane::lineOf(const QTextBlock& block) const {

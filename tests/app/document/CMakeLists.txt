@@ -1,0 +1,1 @@
+hloscope_add_tests(document_tests SOURCES format_test.cpp lessons_test.cpp LIBRARIES hloscope_document)
