@@ -106,7 +106,8 @@ class AnnotationTest : public QObject {
     Annotation halo{.kind = Kind::Highlight};
     pinTo(halo, *fused_, std::array{idOf(*fused_->after.module, "again")});
     QVERIFY(halo.pins == std::vector<Pin>({{"again", "1"}}));
-    QCOMPARE(followPins(halo, *fused_, Side::Before), std::vector{idOf(*fused_->before.module, "a")});
+    QCOMPARE(followPins(halo, *fused_, Side::Before),
+             std::vector{idOf(*fused_->before.module, "a")});
     QCOMPARE(checkPins(fused_->branch(), {&halo, 1}).size(), 0U);
     halo.pins = {{"nobody"}, {"a", "no-pass"}};
     QCOMPARE(checkPins(fused_->branch(), {&halo, 1}).size(), 2U);

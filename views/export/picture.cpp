@@ -168,7 +168,7 @@ QString describeBranch(const Branch& branch) {
   return describeOrigin(branch.origin) + " · for " + device;
 }
 
-Part onPaper(Part part, const Preset& preset) {
+Part onPaper(const Part& part, const Preset& preset) {
   return {part.size, [part, dark = preset.dark](QPainter& painter, double scale) {
             const ThemeScope scope(dark ? darkTheme() : lightTheme());
             painter.setRenderHint(QPainter::Antialiasing);

@@ -68,6 +68,6 @@ Result<Picture> composePicture(const PictureRequest& request, LayoutClient& layo
 // "hloscope's passes, not XLA's · for NVIDIA H100"
 QString describeBranch(const Branch& branch);
 // The part on paper of the preset's theme, whatever the window's is.
-Part onPaper(Part part, const Preset& preset);
+Part onPaper(const Part& part, const Preset& preset);
 
 }  // namespace hloscope::views

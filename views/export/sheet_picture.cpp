@@ -81,7 +81,8 @@ double widthFor(const Sheets& sheets, const std::optional<QSizeF>& room) {
   const auto spoiltAt = [&](double width) {
     TextProbe engine;
     probe(engine, sheets, {width, std::min(room ? room->height() : INFINITY, kProbedHeight)});
-    return engine.spoilt;
+    // A listing drops the words that are past its edge.
+    return engine.spoilt - (listing ? static_cast<int>(engine.baselines.size()) : 0);
   };
   double width =
       room ? std::max(room->width() + 2 * kSideMargin, listing ? kLeastListingWidth : kLeastWidth)
