@@ -6,6 +6,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QLabel>
+#include <QMenu>
 #include <QPainter>
 #include <QStyledItemDelegate>
 #include <QTreeView>
@@ -114,7 +115,15 @@ void TimelineView::buildTree() {
   tree_->setIndentation(0);
   tree_->setUniformRowHeights(true);
   tree_->setAllColumnsShowFocus(true);
-  tree_->setContextMenuPolicy(Qt::ActionsContextMenu);
+  // Qt's own menu of actions runs an event loop, which never ends if the menu fails to appear.
+  tree_->setContextMenuPolicy(Qt::CustomContextMenu);
+  connect(tree_, &QWidget::customContextMenuRequested, this, [this](const QPoint& point) {
+    auto* menu = new QMenu(this);
+    menu->setAccessibleName("Step");
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addActions(tree_->actions());
+    menu->popup(tree_->viewport()->mapToGlobal(point));
+  });
   tree_->installEventFilter(this);
   tree_->viewport()->installEventFilter(this);
   QHeaderView& header = *tree_->header();
@@ -123,7 +132,7 @@ void TimelineView::buildTree() {
   header.setSectionResizeMode(QHeaderView::Fixed);
   // Wide enough for any figure, so that columns stay put while steps arrive.
   for (const auto& [column, widest] : {std::pair(TimelineModel::Instructions, "+00,000"),
-                                       {TimelineModel::Kernels, "Kernels"},
+                                       {TimelineModel::Kernels, "−00,000"},
                                        {TimelineModel::Traffic, "−0.00 MiB"},
                                        {TimelineModel::Peak, "−0.00 MiB "}})
     header.resizeSection(column, fontMetrics().horizontalAdvance(widest) + 14);
