@@ -66,10 +66,7 @@ Totals totalsOf(const Compilation* compilation, std::vector<std::string>& damage
   if (compilation == nullptr) return {};
   Totals totals{.allocatedBytes = readBuffers(*compilation).allocatedBytes};
   const Kernels kernels = readKernels(*compilation);
-  const auto fault = std::ranges::find_if(kernels.problems, [](const std::string& problem) {
-    return problem.find(".thunk_sequence.txt") != std::string::npos;
-  });
-  if (fault != kernels.problems.end()) {
+  if (const std::string* fault = kernels.damage()) {
     damage.push_back(
         fmt::format("{}: XLA's launches are not counted: {}", compilation->dumpPath, *fault));
   } else if (!kernels.file.empty()) {

@@ -228,7 +228,8 @@ Overview readOverview(const Compilation& compilation) {
     overview.signature = signatureOf(*last->module);
     overview.instructions = last->module->instructionCount();
   }
-  if (const Kernels kernels = readKernels(compilation); !kernels.file.empty())
+  if (const Kernels kernels = readKernels(compilation);
+      !kernels.file.empty() && kernels.damage() == nullptr)
     overview.kernels = kernels.launches();
   else if (last && last->module->header.scheduled && last->module->header.verified)
     overview.kernels = std::ssize(findLaunches(*last->module));

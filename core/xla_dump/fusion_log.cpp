@@ -115,6 +115,9 @@ FusionLog readFusionLog(const Compilation& compilation) {
   std::string path;
   const Result<std::string> text = compilation.readReport(".priority_fusion_dump.txt", path);
   FusionLog log = text ? parseFusionLog(*text) : FusionLog{.problem = text.error().message};
+  // XLA writes the module last, so a cut between two records shows only by its absence.
+  if (!path.empty() && log.problem.empty() && log.moduleBefore.empty())
+    log.problem = "the file is cut short: it ends before hlo_module_before_fusion";
   log.file = std::move(path);
   return log;
 }

@@ -164,6 +164,13 @@ Kernels parseThunks(std::string_view sequence, std::string_view metadata) {
   return SequenceReader(metadata).read(sequence);
 }
 
+const std::string* Kernels::damage() const {
+  const auto found = std::ranges::find_if(problems, [](const std::string& problem) {
+    return contains(problem, ".thunk_sequence.txt");
+  });
+  return found == problems.end() ? nullptr : &*found;
+}
+
 Kernels readKernels(const Compilation& compilation) {
   std::string path, metadataPath;
   // The later file adds only the command buffers around the same thunks, and is not always there.

@@ -43,6 +43,7 @@ struct Kernels {
   std::vector<std::string> problems;
 
   int64_t launches() const;
+  const std::string* damage() const;  // the problem for which thunks may be missing, or null
   // The kernel that an instruction of the final module runs, for findCode().
   std::string kernelOf(std::string_view instruction) const;
 };
