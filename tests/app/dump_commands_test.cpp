@@ -6,6 +6,7 @@
 
 #include "core/support/files.h"
 #include "tests/app/program.h"
+#include "tests/support/dump_copies.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/suite.h"
 
@@ -94,6 +95,27 @@ class DumpCommandsTest : public QObject {
     }
     QCOMPARE(run({"check", "--strict", "cut"}).status, 1);
     QVERIFY(run({"print", "cut", "--step", "1"}).err.contains("after_optimizations.txt:3:"));
+  }
+
+  void aReportThatIsCutShortIsNamedAndNotCounted() {
+    copyDump("gpu_norm", folder_.filePath("reports").toStdString());
+    for (const char* ending : {"thunk_sequence.txt", "priority_fusion_dump.txt"})
+      QVERIFY(QFile::resize(folder_.filePath("reports/module_0001.jit_block.") + ending, 600));
+    const Outcome outcome = run({"check", "--strict", "reports"});
+    QCOMPARE(outcome.status, 1);
+    QVERIFY2(outcome.err.contains("thunk_sequence.txt") && outcome.err.contains("fusion_dump.txt"),
+             outcome.err);
+    QCOMPARE(json({"steps", "reports"}).value("modules")[0]["kernels"], 8);
+  }
+
+  void aWarningIsNotRepeatedForEverySnapshot() {
+    QVERIFY(QDir(folder_.path()).mkdir("new"));
+    write("new/module_0000.f.before_optimizations.txt",
+          "HloModule f\nENTRY e {\n x = f32[] parameter(0)\n y = f32[] novelty(x)\n}\n");
+    write("new/module_0000.f.cpu_after_optimizations.txt",
+          "HloModule f\nENTRY e {\n p = f32[] parameter(0)\n y = f32[] novelty(p)\n}\n");
+    for (const char* command : {"check", "steps"})
+      QCOMPARE(run({command, "new"}).err.count("'novelty'"), 1);
   }
 
   void kernelsGivesThunksMemoryCodeAndTimes() {
