@@ -1,6 +1,7 @@
 #include "app/window/file_dialogs.h"
 
 #include <QFileDialog>
+#include <QHeaderView>
 
 #include "app/window/opened_input.h"
 
@@ -12,6 +13,13 @@ QFileDialog& makeDialog(QWidget& window, const QString& title, const QString& ne
   auto* dialog =
       new QFileDialog(&window, title, isOnDisk(near) ? QFileInfo(near).path() : QString(), filters);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
+  // Qt's own dialog, which serves where the desktop has none, cuts its columns short.
+  dialog->resize(QSize(900, 560).boundedTo(window.size()));
+  if (auto* header = dialog->findChild<QHeaderView*>()) {
+    header->setStretchLastSection(false);
+    header->setSectionResizeMode(QHeaderView::ResizeToContents);
+    header->setSectionResizeMode(0, QHeaderView::Stretch);
+  }
   QObject::connect(dialog, &QFileDialog::fileSelected, &window, take);
   return *dialog;
 }

@@ -201,6 +201,7 @@ void Workspace::showTabs() {
 
 void Workspace::showSource(const std::string& file, int line) {
   setCurrentIndex(Graph);
+  sourceChosen_ = true;
   showSource_->setChecked(true);
   source_->showLine(file, line);
 }

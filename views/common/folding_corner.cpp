@@ -17,7 +17,7 @@ class FoldingCorner : public QWidget {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 0, 0);
     row->addWidget(bar);
-    row->addWidget(folded);
+    row->addWidget(folded, 0, Qt::AlignTop);
     setMinimumHeight(bar->sizeHint().height());
     folded->hide();
     tabs.installEventFilter(this);

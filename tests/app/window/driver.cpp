@@ -50,7 +50,7 @@ QList<QAction*> actionsIn(const QWidget& menuOrBar) {
 Driver::Driver(const QString& worker, const QString& settings)
     : window_(worker.isEmpty() ? QString::fromStdString(programPath("hloscope")) : worker,
               settings) {
-  window_.resize(1500, 950);
+  window_.resize(1600, 950);
   window_.show();
   window_.activateWindow();
   std::ignore = QTest::qWaitForWindowActive(&window_);

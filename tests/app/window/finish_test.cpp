@@ -271,15 +271,62 @@ class FinishTest : public QObject {
     const auto& menu = app.named<QToolButton>("Sides");
     app->resize(1900, 800);
     QTRY_VERIFY(!menu.isVisible());
-    app->resize(1280, 720);
+    app->resize(1050, 720);
     QTRY_VERIFY(menu.isVisible());
     const QTabBar& tabs = *app->workspace().tabBar();
     QTRY_VERIFY(tabs.width() >= tabs.sizeHint().width());
   }
 
+  void aNarrowWindowHasOneColumnOfPanesUnlessTheUserWantsTwo() {
+    const QTemporaryDir home;
+    const QString settings = home.filePath("settings.json");
+    const auto inspectorOf = [](Driver& app) { return app->findChild<QDockWidget*>("Inspector"); };
+    const auto areaOf = [&](Driver& app) { return app->dockWidgetArea(inspectorOf(app)); };
+    {
+      Driver app({}, settings);
+      QVERIFY(app.open(kTourPath));
+      app->resize(1280, 720);
+      QTRY_COMPARE(areaOf(app), Qt::LeftDockWidgetArea);
+      QTRY_VERIFY(app->workspace().width() > 1280 * 3 / 5);
+      QVERIFY(app.choose("Close Window"));
+    }
+    {
+      Driver app({}, settings);
+      QVERIFY(app.open(kTourPath));
+      QCOMPARE(areaOf(app), Qt::RightDockWidgetArea);
+      app->resize(1280, 720);
+      QTRY_COMPARE(areaOf(app), Qt::LeftDockWidgetArea);
+      app->addDockWidget(Qt::RightDockWidgetArea, inspectorOf(app));
+      QVERIFY(app.choose("Close Window"));
+    }
+    Driver app({}, settings);
+    app->resize(1280, 720);
+    QVERIFY(app.open(kTourPath));
+    QCOMPARE(areaOf(app), Qt::RightDockWidgetArea);
+    QVERIFY(app.choose("Reset the Layout"));
+    QCOMPARE(areaOf(app), Qt::LeftDockWidgetArea);
+    QVERIFY(app.press(Qt::Key_0, Qt::AltModifier));
+    QTRY_COMPARE(app->workspace().width(), 1280);
+  }
+
+  void aStepWithoutDecisionsGivesTheirRoomToTheViews() {
+    Driver app;
+    QVERIFY(app.open(kTourPath) && app.says("No pass has run at this step"));
+    auto* dock = app->findChild<QDockWidget*>("Decisions");
+    QTRY_VERIFY(dock->height() < 50);
+    QVERIFY(app.stepTo("priority-fusion"));
+    QTRY_VERIFY(dock->height() > 150);
+    app->resizeDocks({dock}, {333}, Qt::Vertical);
+    QTRY_COMPARE(dock->height(), 333);
+    QVERIFY(app.press(Qt::Key_G));
+    QTRY_VERIFY(dock->height() < 50);
+    QVERIFY(app.stepTo("priority-fusion"));
+    QTRY_COMPARE(dock->height(), 333);
+  }
+
   void f6VisitsEveryPane() {
     Driver app;
-    QVERIFY(app.open(kTourPath));
+    QVERIFY(app.open(kTourPath) && app.stepTo("priority-fusion"));
     for (const char* title : {"Timeline", "Inspector", "Decisions"}) {
       QVERIFY(app.press(Qt::Key_F6));
       QVERIFY2(app->findChild<QDockWidget*>(title)->isAncestorOf(app->focusWidget()), title);

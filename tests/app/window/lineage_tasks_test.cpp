@@ -212,7 +212,6 @@ class LineageTasksTest : public QObject {
   void oneSlideOfMultiOutputFusion() {
     Driver driver;
     QVERIFY(openAtEnd(driver, norm_.path()) && goTo(driver, 50));
-    QVERIFY(driver.press(Qt::Key_S));  // puts the source away
     QVERIFY(driver.choose("Only What Changed"));
     const Scene &before = *canvasOf(driver, Side::Before).scene(),
                 &after = *canvasOf(driver).scene();

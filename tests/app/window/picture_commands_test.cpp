@@ -123,6 +123,14 @@ class PictureCommandsTest : public QObject {
     QVERIFY(dotPixels > 1000);
   }
 
+  void aDenseScreenGetsEveryPixel() {
+    qputenv("QT_SCALE_FACTOR", "2");
+    const int status = run({"--size", "900x600", "--screenshot", "dense.png"});
+    qunsetenv("QT_SCALE_FACTOR");
+    QCOMPARE(status, 0);
+    QCOMPARE(QImage(folder_.filePath("dense.png")).size(), QSize(1800, 1200));
+  }
+
   void flagsArrangeTheWindow() {
     const auto shot = [&](const QStringList& flags) {
       const int status = run(flags + QStringList{"--size", "1000x700", "--screenshot", "a.png"});

@@ -58,6 +58,15 @@ class SourceTest : public QObject {
     QVERIFY(app.press(Qt::Key_2) && clickLink(app, "model.py:5") && source.isVisible());
   }
 
+  void theSourceGivesWayToTwoGraphsUnlessItWasAskedFor() {
+    Driver app;
+    QVERIFY(app.open(app.write("f.hlo", moduleFrom(app.write("model.py", kProgram)))));
+    const SourceView& source = app->workspace().source();
+    QVERIFY(source.isVisible());
+    QVERIFY(app.stepTo("dce") && !source.isVisible());
+    QVERIFY(app.press(Qt::Key_S) && app.stepTo("priority-fusion") && source.isVisible());
+  }
+
   void aFileThatIsNotThereCanBeLocated() {
     Driver app;
     QVERIFY(app.open(app.write("f.hlo", moduleFrom("C:\\\\src\\\\lost_model.py"))));

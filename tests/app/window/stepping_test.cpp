@@ -1,6 +1,7 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <QSlider>
+#include <QTableView>
 #include <QTreeView>
 
 #include "app/window/timeline_panel.h"
@@ -76,6 +77,18 @@ class SteppingTest : public QObject {
     QCOMPARE(app.comparison().after.module, step->before);
     QVERIFY(app.press(Qt::Key_Period));
     QTRY_COMPARE_WITH_TIMEOUT(app->selection().ids(), step->decisions[1].instructions, 60'000);
+  }
+
+  void theChosenDecisionIsGivenInFull() {
+    Driver app;
+    app->resize(1100, 800);
+    QVERIFY(app.open(kTourPath) && app.stepTo("priority-fusion"));
+    const auto& table = app.named<QTableView>("Decisions");
+    const int usual = table.rowHeight(0);
+    QVERIFY(app.press(Qt::Key_J, Qt::ShiftModifier));
+    QVERIFY(table.rowHeight(0) > usual);
+    QVERIFY(app.press(Qt::Key_J, Qt::ShiftModifier));
+    QCOMPARE(table.rowHeight(0), usual);
   }
 
   void aLayoutsConstraintsAreItsEvidence() {
