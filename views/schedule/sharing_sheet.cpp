@@ -1,5 +1,6 @@
 #include "views/schedule/sharing_sheet.h"
 
+#include <fmt/format.h>
 #include <QPainter>
 
 #include "core/analysis/ordering.h"
@@ -12,28 +13,39 @@ namespace {
 constexpr double kTop = 32, kRowHeight = 36, kQuestionWidth = 200, kVerdictWidth = 52;
 constexpr int64_t kMaxArrays = 4;  // of each tuple
 
-// For tuples, the first two arrays that may share, or else the first two.
+// For tuples, the reason is that of the first two arrays that may not share, if there are any.
 SharingSheet::Answer ask(const Ordering& ordering, QString question, InstrId a, InstrId b) {
   const Module& module = ordering.module();
   const int64_t ofA = std::min(leafCount(module[a].shape), kMaxArrays);
   const int64_t ofB = std::min(leafCount(module[b].shape), kMaxArrays);
+  const auto nameOf = [&](InstrId id, int64_t leaf) {
+    return module[id].shape.isTuple() ? fmt::format("{}{{{}}}", module[id].name, leaf)
+                                      : module[id].name;
+  };
   Decision decision;
-  int64_t chosen = 0;
-  for (int64_t pair = 0; pair < ofA * ofB && !decision.accepted; ++pair)
-    if (Decision next = mayShareMemory(ordering, {a, pair / ofB}, {b, pair % ofB});
-        pair == 0 || next.accepted) {
-      decision = std::move(next);
-      chosen = pair;
-    }
-  QString reason =
-      shown(describe(decision, [&](InstrId id) -> std::string_view { return module[id].name; }));
-  for (const auto& [id, leaf] : {std::pair(a, chosen / ofB), {b, chosen % ofB}})
-    if (module[id].shape.isTuple())
-      reason += QString(" (Array %1 of ").arg(leaf) + shown(module[id].name) + ".)";
+  std::string ofFirst, ofSecond;
+  int64_t allowed = 0;
+  for (int64_t pair = 0; pair < ofA * ofB; ++pair) {
+    Decision next = mayShareMemory(ordering, {a, pair / ofB}, {b, pair % ofB});
+    allowed += next.accepted ? 1 : 0;
+    if (pair > 0 && (next.accepted || !decision.accepted)) continue;
+    decision = std::move(next);
+    ofFirst = nameOf(a, pair / ofB);
+    ofSecond = nameOf(b, pair % ofB);
+  }
+  const QString reason = shown(describe(decision, [&](InstrId id) -> std::string_view {
+    return id == a ? ofFirst : id == b ? ofSecond : module[id].name;
+  }));
   std::vector<InstrId> evidence = decision.instructions;
   evidence.insert(evidence.begin() + 1, decision.evidence.begin(), decision.evidence.end());
   evidence.erase(std::unique(evidence.begin(), evidence.end()), evidence.end());
-  return {std::move(question), decision.accepted, shown(decision.rule->id), reason, evidence};
+  return {std::move(question),
+          decision.accepted,
+          allowed,
+          ofA * ofB,
+          shown(decision.rule->id),
+          reason,
+          evidence};
 }
 
 }  // namespace
@@ -79,8 +91,15 @@ void SharingSheet::paint(QPainter& painter, const Exposure& exposure) const {
               &answer == &answers_.front() ? "dependency ordering" : "sequential ordering",
               Face::Small, theme().muted);
     const QRectF verdict = line.adjusted(kQuestionWidth - kVerdictWidth, 0, 0, 0);
-    drawLabel(painter, verdict, answer.yes ? "✓ Yes" : "✗ No", Face::Bold,
-              answer.yes ? theme().good : theme().bad);
+    if (answer.yes || answer.allowed == 0) {
+      drawLabel(painter, verdict, answer.yes ? "✓ Yes" : "✗ No", Face::Bold,
+                answer.yes ? theme().good : theme().bad);
+    } else {
+      drawLabel(painter, verdict, "Partly", Face::Bold, theme().warning);
+      drawLabel(painter, verdict.translated(0, 15),
+                QString("%1 of %2").arg(answer.allowed).arg(answer.tried), Face::Small,
+                theme().muted);
+    }
     drawParagraph(painter, verdict.adjusted(kVerdictWidth, 0, 0, -1), answer.reason, 2, Face::Body,
                   theme().ink);
     line.translate(0, kRowHeight);

@@ -9,8 +9,9 @@ namespace hloscope::views {
 class SharingSheet : public Sheet {
  public:
   struct Answer {
-    QString question;  // "In every legal order"
-    bool yes = false;
+    QString question;                // "In every legal order"
+    bool yes = false;                // for all that were tried
+    int64_t allowed = 0, tried = 0;  // pairs of arrays
     QString rule, reason;
     std::vector<InstrId> evidence;
   };

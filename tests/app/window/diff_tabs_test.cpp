@@ -159,6 +159,24 @@ class DiffTabsTest : public QObject {
              "320 B in 3 buffers alive at sb, the peak");
   }
 
+  void aTupleOfWhichOneArrayLivesOnIsNoPlainYes() {
+    Driver app;
+    QVERIFY(app.open(app.write("pair.hlo", R"(HloModule pair
+ENTRY main {
+  x = f32[64] parameter(0)
+  both = (f32[64], f32[64]) custom-call(x), custom_call_target="two"
+  early = f32[64] get-tuple-element(both), index=0
+  late = f32[64] get-tuple-element(both), index=1
+  cut = f32[8] slice(early), slice={[0:8]}
+  next = f32[8,8] broadcast(cut), dimensions={0}
+  ROOT out = f32[8] custom-call(next, late), custom_call_target="one"
+})")));
+    QVERIFY(app.press(Qt::Key_T, Qt::ShiftModifier) && app.select({"both", "next"}));
+    const auto answer = sheetOf<SharingSheet>(app->workspace().schedule().sharing()).answers()[1];
+    QVERIFY(!answer.yes && answer.allowed == 1 && answer.tried == 2);
+    QVERIFY2(answer.reason.contains("both{1}"), qPrintable(answer.reason));
+  }
+
   void theTextDiffOfTwoFilesIgnoresTheirNamesAndOrder() {
     Driver app;
     QVERIFY(app.open(app.write("one.hlo", kTwoChains)));
