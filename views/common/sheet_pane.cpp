@@ -15,13 +15,15 @@ void SheetPane::setComparison(ComparisonPtr comparison, DiffStyle style) {
   const QString nothing = comparison->span != Span::Step ? "No " + noun_ + " differs"
                           : comparison->index == 0       ? "No pass has run at this step"
                                                    : comparison->cause() + " changed no " + noun_;
+  // Whoever has followed the hint has no use for it.
+  const QString hint = hint_.contains(comparison->cause()) ? QString() : hint_;
   job_.run([make = make_, comparison = std::move(comparison),
             style](const std::stop_token& stop) { return make(comparison, style, stop); },
-           [this, nothing](SheetPtr sheet) {
+           [this, nothing, hint](SheetPtr sheet) {
              if (sheet)
                view_->setSheet(std::move(sheet));
              else
-               view_->setEmpty(nothing, hint_);
+               view_->setEmpty(nothing, hint);
            });
 }
 

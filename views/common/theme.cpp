@@ -7,6 +7,8 @@
 #include <array>
 #include <atomic>
 
+#include "views/common/shown_kind.h"
+
 namespace hloscope::views {
 namespace {
 
@@ -70,10 +72,16 @@ double advanceOf(QChar c, Face face) {
 QString elided(const QString& text, Face face, double width) {
   if (textWidth(text, face) <= width + 0.5) return text;
   width -= advanceOf(u'…', face);
+  // Names often differ only at the end.
+  qsizetype tail = text.size();
+  if (!text.contains(' '))
+    for (const double rest = width / 2; tail > 0 && !text[tail - 1].isSurrogate() &&
+                                        width - advanceOf(text[tail - 1], face) >= rest;)
+      width -= advanceOf(text[--tail], face);
   qsizetype kept = 0;
-  while (kept < text.size() && (width -= advanceOf(text[kept], face)) >= 0) ++kept;
+  while (kept < tail && (width -= advanceOf(text[kept], face)) >= 0) ++kept;
   if (kept > 0 && text[kept - 1].isHighSurrogate()) --kept;
-  return kept == 0 ? QString() : text.left(kept) + u'…';
+  return kept == 0 ? QString() : text.left(kept) + u'…' + text.mid(tail);
 }
 
 }  // namespace
@@ -88,8 +96,7 @@ ThemeScope::~ThemeScope() { threadTheme = outer_; }
 
 QColor fillOf(const Instruction& instruction) {
   if (instruction.op == Op::Parameter) return {0xff, 0xb7, 0x4d};
-  if (instruction.op == Op::Copy) return {0xc8, 0xe6, 0xc9};
-  switch (facts(instruction.op).kind) {
+  switch (shownKindOf(instruction)) {
     case OpKind::Broadcast: return {0xff, 0xf9, 0xc4};
     case OpKind::Reindex: return {0xc8, 0xe6, 0xc9};
     case OpKind::Contraction: return {0x15, 0x65, 0xc0};

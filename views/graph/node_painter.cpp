@@ -18,8 +18,12 @@ QColor fillOf(const SceneNode& node) {
   return node.open ? tint(shade, inkOn(shade) == inkOn(theme().paper) ? 0.28 : 0.1) : shade;
 }
 
+bool isMarked(const SceneNode& node) {
+  return node.mark != Mark::None && !(node.isGroup() && node.open);
+}
+
 QColor borderOf(const SceneNode& node) {
-  if (node.mark != Mark::None && !(node.isGroup() && node.open)) return colorOf(node.mark);
+  if (isMarked(node)) return colorOf(node.mark);
   return node.isGroup() ? tint(theme().accent, node.open ? 0.45 : 0.8) : edgeInk();
 }
 
@@ -67,7 +71,7 @@ void paintLabel(QPainter& painter, const SceneNode& node, const QRectF& box, con
 
 void paintNode(QPainter& painter, const SceneNode& node, const QRectF& box, double zoom,
                std::span<const InstrId> selectedIds) {
-  const bool marked = node.mark != Mark::None && !(node.isGroup() && node.open);
+  const bool marked = isMarked(node);
   const QColor fill = fillOf(node);
   const QColor border = borderOf(node);
   if (zoom < kTextZoom) {
@@ -90,12 +94,16 @@ void paintNode(QPainter& painter, const SceneNode& node, const QRectF& box, doub
   else
     drawBox(painter, box, fill, border, marked ? 2 : 0.8);
   paintLabel(painter, node, box, faint ? theme().panel : fill, faint, selectedIds);
+  paintNodeTags(painter, node, box);
+}
+
+void paintNodeTags(QPainter& painter, const SceneNode& node, const QRectF& box) {
   // Below, it hides no arrowhead; but an open node's would meet that of its last box.
   if (!node.tag.isEmpty())
     drawTag(painter,
             node.open ? box.topRight() + QPointF(4, -3) : box.bottomRight() + QPointF(4, 4),
             node.tag, theme().paper, theme().ink);
-  if (marked) drawBadge(painter, box.topLeft() + QPointF(1, 1), node.mark);
+  if (isMarked(node)) drawBadge(painter, box.topLeft() + QPointF(1, 1), node.mark);
 }
 
 }  // namespace hloscope::views

@@ -67,14 +67,14 @@ class EmphasisPainter {
     for (const auto& [index, count] : emphasis_.matches) {
       const SceneNode& node = scene_.nodes()[index];
       if (!node.box.intersects(area_)) continue;
-      paintHalo(node.box, theme().match);
+      paintHalo(node, theme().match);
       if (node.openable && !node.open && zoom_ >= kTextZoom)
         drawTag(painter_, node.box.topRight() + QPointF(4, -4), numberText(count) + " found",
                 theme().match, lightTheme().ink);
     }
     for (const int node : emphasis_.selected)
       if (scene_.nodes()[node].box.intersects(area_))
-        paintHalo(scene_.nodes()[node].box, theme().accent);
+        paintHalo(scene_.nodes()[node], theme().accent);
   }
 
   // Numbered, along the edges where there are any and else straight across.
@@ -95,7 +95,8 @@ class EmphasisPainter {
     for (size_t at = 0; at < chain.size(); ++at) {
       const QRectF& box = scene_.nodes()[chain[at]].box;
       if (!box.intersects(area_)) continue;
-      if (!std::ranges::binary_search(emphasis_.selected, chain[at])) paintHalo(box, ink);
+      if (!std::ranges::binary_search(emphasis_.selected, chain[at]))
+        paintHalo(scene_.nodes()[chain[at]], ink);
       if (zoom_ >= kTextZoom)
         drawTag(painter_, box.bottomLeft() + QPointF(8, 2), QString::number(at + 1), ink,
                 theme().paper);
@@ -124,9 +125,10 @@ class EmphasisPainter {
       paintEdge(index, scene_.edges()[index].to == node ? incoming : outgoing, 1.6);
   }
 
-  void paintHalo(const QRectF& box, const QColor& ink) {
+  void paintHalo(const SceneNode& node, const QColor& ink) {
     const double width = atLeast(3);
-    drawBox(painter_, box.adjusted(-width, -width, width, width), {}, ink, width);
+    drawBox(painter_, node.box.adjusted(-width, -width, width, width), {}, ink, width);
+    if (zoom_ >= kTextZoom) paintNodeTags(painter_, node, node.box);
   }
 
   QPainter& painter_;

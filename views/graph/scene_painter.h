@@ -26,5 +26,7 @@ void paintScene(QPainter& painter, const Scene& scene, const QRectF& visible, do
 void paintEdges(QPainter& painter, const Scene& scene, const QRectF& visible, double zoom);
 void paintNode(QPainter& painter, const SceneNode& node, const QRectF& box, double zoom,
                std::span<const InstrId> selectedIds = {});
+// Those of a node's parts that lie on its border.
+void paintNodeTags(QPainter& painter, const SceneNode& node, const QRectF& box);
 
 }  // namespace hloscope::views

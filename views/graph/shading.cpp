@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/timeline/lineage.h"
+#include "views/common/shown_kind.h"
 #include "views/common/wording.h"
 
 namespace hloscope::views {
@@ -33,7 +34,7 @@ const Instruction* fusionAround(const Scene& scene, const SceneNode& node) {
 // The legend's place and name for an op's fill; no name for the plain one.
 std::pair<int, const char*> fillName(const Instruction& instruction) {
   if (instruction.op == Op::Parameter) return {0, "parameter"};
-  switch (instruction.op == Op::Copy ? OpKind::Reindex : facts(instruction.op).kind) {
+  switch (shownKindOf(instruction)) {
     case OpKind::Broadcast: return {1, "broadcast"};
     case OpKind::Reindex: return {2, "data movement"};
     case OpKind::Contraction: return {3, "dot, convolution"};

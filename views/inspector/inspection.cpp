@@ -73,6 +73,7 @@ class InstructionPage {
                                 muted("on the " + escaped(estimates.estimateDevice)));
     rows += row("Traffic", bytesText(found->bytes) + muted(", estimated"));
     rows += row("Flops", escaped(formatCount(found->flops)) + muted(", estimated"));
+    if (found->kind == "library") return table(rows);
     return table(rows + row("Code", page_.link({Link::Kind::Code, {is_.id}}, "LLVM IR and PTX")));
   }
 

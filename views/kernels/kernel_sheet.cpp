@@ -11,7 +11,7 @@ namespace {
 using Column = KernelReport::Column;
 
 constexpr double kTitleHeight = 38, kRowHeight = 22, kNoteHeight = 16;
-constexpr double kNumberWidth = 74;
+constexpr double kNumberWidth = 84;
 // The leading time's column also gets whatever width is left.
 constexpr std::array<double, Column::kColumnCount> kWidths{190, 105, 110, 80, 50,
                                                            85,  65,  115, 85, 75};

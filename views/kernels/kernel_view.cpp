@@ -77,6 +77,7 @@ KernelView::KernelView(Selection& selection, const QString& program)
 QWidget* KernelView::buildTable() {
   headline_->setFont(fontOf(Face::Title));
   headline_->setContentsMargins(10, 13, 10, 3);
+  headline_->setWordWrap(true);
   notes_->setFont(fontOf(Face::Small));
   notes_->setForegroundRole(QPalette::PlaceholderText);
   notes_->setContentsMargins(10, 0, 10, 10);

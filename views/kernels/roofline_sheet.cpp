@@ -13,6 +13,9 @@ namespace hloscope::views {
 namespace {
 
 constexpr double kLeastHeight = 260, kReach = 9;
+constexpr double kCeilingLabelRise = 24;  // clear of the largest dot
+// One kernel with fewer flops for each byte would crowd all the others into a corner.
+constexpr double kLeastIntensity = 1e-3;
 constexpr size_t kMaxLabels = 10, kMaxDrawn = 3000;
 
 QString perSecond(double rate, const char* unit) {
@@ -27,7 +30,9 @@ RooflineSheet::RooflineSheet(KernelReport report, double height)
   for (const size_t index : report_.sorted(report_.leading(), Qt::DescendingOrder)) {
     const KernelTiming& kernel = report_.timings().kernels[index];
     const double micros = report_.number(kernel, report_.leading());
-    if (kernel.flops <= 0 || kernel.bytes <= 0 || micros <= 0) continue;
+    if (kernel.bytes <= 0 || micros <= 0 ||
+        static_cast<double>(kernel.flops) < kLeastIntensity * static_cast<double>(kernel.bytes))
+      continue;
     const double flops = std::log10(static_cast<double>(kernel.flops));
     points_.push_back({index, flops - std::log10(static_cast<double>(kernel.bytes)),
                        flops - std::log10(micros) + 6});
@@ -86,7 +91,7 @@ void RooflineSheet::paint(QPainter& painter, const Exposure& exposure) const {
   const double width = exposure.visible.width();
   QString note = "Flops and bytes are the cost model's. A larger dot takes longer.";
   if (const int64_t left = std::ssize(report_.timings().kernels) - std::ssize(points_); left > 0)
-    note += " Left out: " + counted(left, "kernel") + " without arithmetic or a time.";
+    note += " Left out: " + counted(left, "kernel") + " with next to no arithmetic, or no time.";
   if (points_.size() > kMaxDrawn) note += " The " + numberText(kMaxDrawn) + " slowest are drawn.";
   drawKernelHeading(painter, width, report_.headline(), {report_.provenance(), note});
   paintAxes(painter, width);
@@ -131,8 +136,8 @@ void RooflineSheet::paintRoofs(QPainter& painter, double width) const {
     const QPointF start = onSlope(ceiling.level);
     painter.setPen(QPen(theme().muted, 1.3, Qt::DashLine));
     painter.drawLine(start, QPointF(area.right(), start.y()));
-    drawLabel(painter, {area.left(), start.y() - 17, area.width() - 4, 16}, ceiling.label,
-              Face::Small, theme().muted, Qt::AlignRight);
+    drawLabel(painter, {area.left(), start.y() - kCeilingLabelRise, area.width() - 4, 16},
+              ceiling.label, Face::Small, theme().muted, Qt::AlignRight);
   }
 }
 
@@ -150,7 +155,14 @@ void RooflineSheet::paintPoints(QPainter& painter, const Exposure& exposure) con
     return QRectF(positionOf(point, width), QSizeF(0, 0))
         .adjusted(-radius, -radius, radius, radius);
   };
+  // Estimates lie on the ceilings, whose lines would strike out a name beside them.
   std::vector<QRectF> taken;
+  for (const Roof& ceiling : ceilings_) {
+    const QPointF start = positionOf({0, ceiling.level - bandwidth_->level, ceiling.level}, width);
+    const double right = plot(width).right(), length = textWidth(ceiling.label, Face::Small) + 4;
+    taken.emplace_back(start, QPointF(right, start.y() + 1));
+    taken.emplace_back(right - length, start.y() - kCeilingLabelRise, length, 16);
+  }
   for (const Point& point : drawn) {
     const bool chosen = selected.contains(kernelOf(point).instruction);
     const QColor rim = report_.measured() ? theme().paper : theme().muted;
@@ -163,7 +175,9 @@ void RooflineSheet::paintPoints(QPainter& painter, const Exposure& exposure) con
     const QRectF dot = dotOf(point);
     const QRectF label(0, 0, textWidth(name, Face::Small) + 1, 14);
     for (const QPointF& corner : {QPointF(dot.right() + 3, dot.center().y() - 3),
+                                  QPointF(dot.center().x(), dot.bottom() + 1),
                                   QPointF(dot.center().x() - label.width() / 2, dot.bottom() + 1),
+                                  QPointF(dot.center().x() - label.width() / 2, dot.top() - 15),
                                   QPointF(dot.left() - label.width() - 3, dot.center().y() - 3)}) {
       const QRectF box = label.translated(corner);
       if (!plot(width).contains(box) ||

@@ -20,6 +20,15 @@ QRectF part(const QRectF& line, double from, double to) {
           line.height()};
 }
 
+// The lines' numbers say more than the end of the file's name.
+void drawPlaces(QPainter& painter, QRectF box, const QString& places) {
+  const QString file = places.section(':', 0, 0), lines = places.mid(file.size());
+  const double kept = std::min(textWidth(lines, Face::Small), box.width() / 2);
+  box.setLeft(box.left() +
+              drawLabel(painter, box.adjusted(0, 0, -kept, 0), file, Face::Small, theme().muted));
+  drawLabel(painter, box, lines, Face::Small, theme().muted);
+}
+
 bool takesMemory(const Buffer& buffer) { return !buffer.fixed && buffer.bytes > 0; }
 size_t slotOf(Side side) { return static_cast<size_t>(side); }
 
@@ -146,7 +155,7 @@ void LifetimeSheet::paintRow(QPainter& painter, const QRectF& line, int64_t row)
             shown(toString(*leaves(shape)[buffer.leaf], false)), Face::Small, theme().muted);
   drawLabel(painter, part(line, kSizeAt, kSourceAt), bytesText(buffer.bytes), Face::Small,
             theme().ink, Qt::AlignRight);
-  drawLabel(painter, part(line, kSourceAt, kLifeAt), sourceOf(row), Face::Small, theme().muted);
+  drawPlaces(painter, part(line, kSourceAt, kLifeAt), sourceOf(row));
   for (const Side side : sides_) {
     const MemoryProfile& profile = profileOf(*comparison_, side);
     const QRectF lane = laneOf(side, line);
