@@ -7,6 +7,7 @@
 #include "app/document/saved_branch.h"
 #include "app/document/session_file.h"
 #include "app/document/what_if_steps.h"
+#include "core/xla_dump/snapshots.h"
 
 namespace hloscope {
 namespace {
@@ -27,6 +28,13 @@ views::WhatIf whatIfOf(const Input& input, const PassArguments& pipeline) {
   return whatIf;
 }
 
+Result<ModulePtr> readSnapshot(const xla::Compilation& compilation, const std::string& step) {
+  const xla::Snapshot& snapshot = *HLO_TRY(xla::chooseSnapshot(compilation, step));
+  const Loaded loaded = xla::loadSnapshot(compilation, snapshot);
+  if (loaded.modules.empty()) return fail("{} cannot be read", snapshot.file().path);
+  return loaded.modules.front();
+}
+
 Result<Input> open(const InputArguments& arguments, const std::optional<std::string>& step,
                    const PassArguments& pipeline, std::vector<Diagnostic>& warnings) {
   Document document = HLO_TRY(readDocumentAt(arguments.path, warnings));
@@ -40,10 +48,14 @@ Result<Input> open(const InputArguments& arguments, const std::optional<std::str
               .saved = saved};
   input.module = HLO_TRY(saved->start());
   if (!step) return input;
+  if (input.compilation) {
+    HLO_CHECK(refusePassFlags(pipeline));
+    return Input{HLO_TRY(readSnapshot(*input.compilation, *step)), input.compilation, input.path};
+  }
   Timeline timeline(HLO_TRY(stepSourceOf(input, pipeline)));
   const StepPtr found = timeline.step(HLO_TRY(document::findStepName(timeline, *step)));
   if (found->failure) return tl::unexpected(*found->failure);
-  return Input{found->module, input.compilation, input.path};
+  return Input{.module = found->module, .path = input.path};
 }
 
 Status checkBranches(Document document, const std::string& path, Loaded& loaded) {

@@ -22,6 +22,16 @@ std::optional<Part> takePart(std::vector<Part>& parts, std::string_view name) {
   return part;
 }
 
+// A part that nothing names is otherwise passed over in silence.
+void warnOfNearMiss(const std::vector<Part>& parts, std::string_view name,
+                    std::vector<Diagnostic>& warnings) {
+  for (const Part& part : parts)
+    if (const std::string hint = didYouMean(part.name, {&name, 1}); !hint.empty())
+      warnings.push_back({Severity::Warning,
+                          {part.line, 1},
+                          fmt::format("'{}' is taken as an input{}", part.name, hint)});
+}
+
 Status checkPart(const Document& document, std::string_view name) {
   if (document.findPart(name) != nullptr) return {};
   std::vector<std::string_view> names;
@@ -121,6 +131,8 @@ Result<Document> readDocument(std::string_view bytes, std::vector<Diagnostic>& w
   Document document{.parts = HLO_TRY(splitParts(bytes))};
   const std::optional<Part> settings = takePart(document.parts, kSettingsPart);
   document.lesson = takePart(document.parts, kLessonPart);
+  if (!settings) warnOfNearMiss(document.parts, kSettingsPart, warnings);
+  if (!document.lesson) warnOfNearMiss(document.parts, kLessonPart, warnings);
   if (document.parts.empty()) return fail("the session file holds no module");
   if (settings) HLO_CHECK(readFields(settings->bytes, {settings->line + 1, 1}, document, warnings));
   if (const Status sound = check(document, warnings); !sound)

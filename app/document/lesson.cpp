@@ -186,7 +186,10 @@ class LessonReader {
 Result<Lesson> readLesson(const Part& part, std::vector<Diagnostic>& warnings) {
   if (part.bytes.size() > kMaxLessonBytes)
     return failAt({part.line, 1}, "the lesson is longer than the limit of 1 MiB");
-  return LessonReader(part, warnings).read();
+  // Text that is pasted from a web page has spaces that look like any other.
+  const QString text = QString::fromStdString(part.bytes).replace(QChar::Nbsp, ' ');
+  const Part plain{.bytes = text.toStdString(), .line = part.line};
+  return LessonReader(plain, warnings).read();
 }
 
 }  // namespace hloscope::document

@@ -86,6 +86,8 @@ Status finish(std::vector<Part>& parts) {
   std::set<std::string_view> names;
   for (Part& part : parts) {
     if (part.name.empty()) return failAt({part.line, 1}, "this part needs a name");
+    if (!viewOf(part.name).isValidUtf8())
+      return failAt({part.line, 1}, "this part's name is not UTF-8");
     if (!names.insert(part.name).second)
       return failAt({part.line, 1}, "there is already a part called '{}'", part.name);
     if (part.binary) HLO_CHECK(decode(part));

@@ -50,8 +50,6 @@ void setChecked(Workspace& workspace, const char* name, bool checked) {
     action->trigger();
 }
 
-double rounded(double value) { return std::round(value * 1e4) / 1e4; }
-
 }  // namespace
 
 ViewKeeper::ViewKeeper(MainWindow& window, QObject* parent) : QObject(parent), window_(window) {
@@ -182,7 +180,7 @@ document::SavedGraph ViewKeeper::saveGraph() const {
   // Behind another tab, the picture may be of an earlier step.
   if (state.zoom > 0 && window_.workspace().currentIndex() == Workspace::Graph &&
       (!landmark.empty() || state.landmark == InstrId::None))
-    graph.camera = {rounded(state.zoom), landmark.empty() ? "" : landmark.front(),
+    graph.camera = {state.zoom, landmark.empty() ? "" : landmark.front(),
                     std::round(state.centre.x()), std::round(state.centre.y())};
   return graph;
 }

@@ -84,6 +84,8 @@ void Presentation::start() {
   window_.setWindowState(Qt::WindowNoState);
   showFurniture(false);
   proxy_ = stage_->scene()->addWidget(&window_);
+  // Dialogs and menus stay windows of their own: a modal one does not work inside a scene.
+  window_.overrideWindowFlags(window_.windowFlags() | Qt::BypassGraphicsProxyWidget);
   proxy_->show();
   fit();
   stage_->activateWindow();

@@ -110,7 +110,10 @@ std::optional<size_t> alignedStep(const views::Position& position, const views::
   if (!other.complete) return std::nullopt;
   if (!alike || (own.complete && position.index + 1 == own.steps.size()))
     return other.steps.size() - 1;
-  return xla::alignedStep(own.steps, position.index, other.steps);
+  // The last step so far must not be taken for the last of all.
+  std::vector<StepPtr> steps = own.steps;
+  if (!own.complete) steps.push_back(std::make_shared<const Step>());
+  return xla::alignedStep(steps, position.index, other.steps);
 }
 
 }  // namespace hloscope

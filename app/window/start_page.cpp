@@ -89,7 +89,7 @@ void addLink(QListWidget& list, const QString& path, const QString& title, const
   list.setFixedHeight(list.count() * kRowHeight);
 }
 
-// In two columns, and without their summaries, so that the recent files stay in sight.
+// In two columns, and without their summaries, so that all are in sight.
 void addLessons(QListWidget& list) {
   for (const BundledLesson& lesson : bundledLessons()) {
     auto* item =
@@ -137,14 +137,15 @@ StartPage::StartPage() : buttons_(new QHBoxLayout) {
     addLink(*bundled, example.path, example.title, example.summary);
   bundled->setCurrentRow(0);
   addLessons(*addList(*links, "Lessons"));
-  recent_ = addList(*links, "Recent");
   links->addStretch(1);
 
   auto* jax = new QVBoxLayout;
   jax->setSpacing(3);
   jax->addWidget(makeLabel("Getting HLO out of JAX", "section"));
   for (const Snippet& snippet : kSnippets) addSnippet(*jax, snippet);
-  jax->addStretch();
+  jax->addSpacing(12);
+  recent_ = addList(*jax, "Recent");
+  jax->addStretch(1);
 
   auto* columns = new QHBoxLayout;
   columns->setSpacing(48);

@@ -326,6 +326,13 @@ class FormatTest : public QObject {
     QCOMPARE(document.error().where.line, line);
   }
 
+  void aMisspeltPartIsPointedOut() {
+    std::vector<Diagnostic> warnings;
+    HLOSCOPE_VERIFY_OK(readDocument(withPart("lessons.md", "# T"), warnings));
+    QCOMPARE(warnings.size(), 1);
+    QVERIFY(warnings.front().message.ends_with("did you mean 'lesson.md'?"));
+  }
+
   void aRunnerIsNoFieldOfASession() {
     std::vector<Diagnostic> warnings;
     const auto document =

@@ -71,7 +71,7 @@ bool reply(Driver& app, QMessageBox::StandardButton button) {
 }
 
 // What a colleague would see, asked of the window and not of the file.
-QString describe(Driver& app) {
+QStringList describe(Driver& app) {
   QStringList facts{app.comparison().title(),
                     app.comparison().caption(views::Side::Before),
                     app.comparison().branch().name,
@@ -92,7 +92,7 @@ QString describe(Driver& app) {
     for (const views::ScenePtr& scene : app->workspace().graph().scenes())
       facts << QString::number(scene->nodes().size());
   }
-  return facts.join('\n');
+  return facts;
 }
 
 bool actAtRandom(Driver& app, std::mt19937& random) {
@@ -150,6 +150,7 @@ class SessionFileTest : public QObject {
                           ? qEnvironmentVariableIntValue("HLOSCOPE_SEEDS")
                           : 8;
     for (int seed = 0; seed < seeds; ++seed) {
+      auto blame = qScopeGuard([seed] { qWarning("with seed %d", seed); });
       std::mt19937 random(seed);
       Driver mine;
       QVERIFY(mine.open(mine.write("m.hlo", randomModule(seed).c_str())));
@@ -159,9 +160,7 @@ class SessionFileTest : public QObject {
       Driver theirs;
       QVERIFY(theirs.open(mine.pathOf("a.hloscope")));
       QVERIFY(!theirs->documents().modified());
-      QVERIFY2(describe(theirs) == describe(mine),
-               qPrintable(QString("seed %1\n").arg(seed) + describe(mine).right(600) + "\n--\n" +
-                          describe(theirs).right(600)));
+      QCOMPARE(describe(theirs), describe(mine));
       QVERIFY(saveTo(theirs, theirs.pathOf("b.hloscope")));
       // Boxes lie where the steps before have left them, so another may be nearest to the middle.
       const auto withoutCamera = [](const QString& path) {
@@ -173,6 +172,19 @@ class SessionFileTest : public QObject {
       const std::string saved = withoutCamera(mine.pathOf("a.hloscope")),
                         again = withoutCamera(theirs.pathOf("b.hloscope"));
       QVERIFY2(saved == again, (saved.substr(0, 1500) + "\n--\n" + again.substr(0, 1500)).c_str());
+      blame.dismiss();
+    }
+  }
+
+  // A saved step is shown as soon as it is computed, while the passes after it are still to come.
+  void aStepIsComparedWithItsLikeHoweverFarItsBranchHasCome() {
+    Driver app;
+    QVERIFY(app.open(kTourPath));
+    const views::BranchPtr whole = app->session().branch();
+    for (size_t index = 0; index + 1 < whole->steps.size(); ++index) {
+      auto begun = std::make_shared<views::Branch>();
+      begun->steps = {whole->steps.begin(), whole->steps.begin() + static_cast<int64_t>(index) + 1};
+      QCOMPARE(alignedStep({begun, index}, *whole), index);
     }
   }
 
@@ -338,7 +350,7 @@ class SessionFileTest : public QObject {
     QTRY_COMPARE(copiesKept(), 1);
     QTest::qWait(700);
     QVERIFY(crashing->settle());
-    const QString was = describe(*crashing);
+    const QStringList was = describe(*crashing);
     QVERIFY(!rememberingWindow(folder)->says("unsaved work"));
     crashing.reset();
 
