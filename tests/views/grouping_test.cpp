@@ -98,6 +98,20 @@ class GroupingTest : public QObject {
     }
   }
 
+  void ofManyRepeatsOnlyTheLargestAreFolded() {
+    // Each stretch has blocks of a shape of its own, and one block more than the stretch before.
+    std::string text = "HloModule many\nENTRY main {\n";
+    for (int stretch = 0; stretch < 10; ++stretch) {
+      text += fmt::format("  s{0}_0 = f32[{1}] parameter({0})\n", stretch, stretch + 1);
+      for (int at = 1; at <= 24 * (6 + stretch); ++at)
+        text += fmt::format("  s{0}_{1} = f32[{2}] {3}(s{0}_{4})\n", stretch, at, stretch + 1,
+                            at % 24 == 1 ? "sine" : "tanh", at - 1);
+    }
+    const ScenePtr scene = overviewOf(parse(text + "}\n"));
+    QCOMPARE(std::ranges::count(scene->nodes(), true, &SceneNode::repeated), 6);
+    QVERIFY(nodeNamed(*scene, "s9_50").repeated && !nodeNamed(*scene, "s0_50").repeated);
+  }
+
   void aSmallGraphHasNoGroups() {
     QVERIFY(std::ranges::none_of(overviewOf(parse(trainingText(3, Names::Scoped)))->nodes(),
                                  &SceneNode::isGroup));

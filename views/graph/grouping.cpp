@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <climits>
 #include <map>
 #include <numeric>
 
@@ -17,6 +18,7 @@ constexpr int kLeastScope = 6;     // a smaller scope, such as an einsum's, is n
 constexpr int kMostBetween = 8;    // members that may stand by themselves beside groups
 constexpr int kPartSize = 90, kMostParts = 12;
 constexpr int kBlocksInRange = 10, kMostBlocks = 16;
+constexpr size_t kMostRepeats = 6;  // without a scope, side by side
 constexpr const char* kRepeatName = "repeated block";
 
 // A run of one scope's members, or a single member.
@@ -199,6 +201,19 @@ class Grouper {
     });
   }
 
+  // Many small repeats, as an optimiser's update has, would crowd out the layers in an overview.
+  static void keepLargest(std::vector<Repeat>& repeats, Items items) {
+    const auto unnamedSize = [&](const Repeat& repeat) {
+      return std::ranges::any_of(items.subspan(repeat.start, repeat.length), isScope)
+                 ? INT_MAX
+                 : repeat.end() - repeat.start;
+    };
+    std::ranges::stable_sort(repeats, std::greater(), unnamedSize);
+    const auto named = static_cast<size_t>(std::ranges::count(repeats, INT_MAX, unnamedSize));
+    repeats.resize(std::min(repeats.size(), named + kMostRepeats));
+    std::ranges::sort(repeats, {}, &Repeat::start);
+  }
+
   // A loop or a conditional may be most of a model, so it is not hidden in a part.
   int nextLoop(int begin, int end) const {
     for (; begin < end; ++begin)
@@ -215,7 +230,9 @@ class Grouper {
       for (; next < limit; ++next)
         if (items[next].scope != Scopes::kNone) described.push_back(scopeGroup(items[next], depth));
     };
-    for (const Repeat& repeat : repeatsIn(items)) {
+    std::vector<Repeat> repeats = repeatsIn(items);
+    keepLargest(repeats, items);
+    for (const Repeat& repeat : repeats) {
       addScopesUpTo(repeat.start);
       described.push_back(repeatGroup(items, repeat, depth));
       next = repeat.end();
