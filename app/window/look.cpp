@@ -53,7 +53,7 @@ QTreeView::item:last { padding-right: 6px; }
 QTreeView QHeaderView::section:first { padding-left: 10px; }
 QTreeView QHeaderView::section:last { padding-right: 10px; }
 QTableView::item:selected, QTreeView::item:selected { background: @selected; color: @ink; }
-QFileDialog QTreeView::item { padding: 2px 0; }
+QFileDialog QTreeView::item, QFileDialog QTreeView::item:last { padding: 2px 4px; }
 QAbstractScrollArea > QWidget > QToolButton { background: @paper; border-color: @thumb; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QScrollBar { background: @paper; }

@@ -208,8 +208,10 @@ void GraphCanvas::follow(const GraphCanvas& leader) {
         QPointF(keptInside(all.left(), all.width(), stage().left(), stage().width()),
                 keptInside(all.top(), all.height(), stage().top(), stage().height())) -
         all.topLeft();
-  // Seen whole, the two start level.
-  if (!leader.steered_ && sharedZoom() >= zoom()) camera_.offset.ry() = leader.camera_.offset.y();
+  // Seen whole, or from the top with no selection to match, the two start level.
+  const bool fromTop = leader.primary_ < 0 && view.top() <= leaderBounds.top() + 1;
+  if (!leader.steered_ && (fromTop || sharedZoom() >= zoom()))
+    camera_.offset.ry() = leader.camera_.offset.y();
   steered_ = leader.steered_;
   moved(false);
 }

@@ -173,6 +173,10 @@ void paintScene(QPainter& painter, const Scene& scene, const QRectF& visible, do
   paintEdges(painter, scene, area, zoom);
   painter.setRenderHint(QPainter::Antialiasing);
   emphasiser.paintEdges();
+  // Again, over the edges that arrive there.
+  for (const int index : nodes)
+    if (const SceneNode& node = scene.nodes()[index]; node.open && zoom >= kTextZoom)
+      paintNodeTags(painter, node, node.box);
   paintNodes(false);
   painter.setRenderHint(QPainter::Antialiasing);
   emphasiser.paintHalos();

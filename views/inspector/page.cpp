@@ -137,8 +137,11 @@ QString PageWriter::decision(const Step& step, const Decision& decision) {
 }
 
 QString PageWriter::reason(const Reason& reason) {
-  return "<p class='step'>" + step(reason.step) + "</p><p class='under'>" +
-         decision(*branch_->steps[reason.step], reason.decision) + "</p>";
+  // What the explainer reads off the last module is not the doing of the pass that came last.
+  const bool finding =
+      reason.step + 1 == branch_->steps.size() && reason.decision.rule->id.starts_with("explain.");
+  return "<p class='step'>" + (finding ? muted("After all the passes") : step(reason.step)) +
+         "</p><p class='under'>" + decision(*branch_->steps[reason.step], reason.decision) + "</p>";
 }
 
 QString PageWriter::awaitingPasses() {
