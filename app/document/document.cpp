@@ -35,6 +35,7 @@ void warnOfNearMiss(const std::vector<Part>& parts, std::string_view name,
 Status checkPart(const Document& document, std::string_view name) {
   if (document.findPart(name) != nullptr) return {};
   std::vector<std::string_view> names;
+  names.reserve(document.parts.size());
   for (const Part& part : document.parts) names.push_back(part.name);
   return fail("there is no part called '{}'{}", name, didYouMean(name, names));
 }

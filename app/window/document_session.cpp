@@ -21,9 +21,10 @@ Session::State Session::stateFor(std::vector<Listed> listed, RunPtr run,
                                  const document::SavedView& view, const RunPtr& other) {
   Seek seek = [this, step = view.step, against = view.compare ? view.compare->step : std::nullopt,
                weak = std::weak_ptr(other)](const BranchRun& sought) -> std::optional<size_t> {
-    std::optional<size_t> there;
     const RunPtr baseline = against ? weak.lock() : nullptr;
-    if (baseline && !(there = findSavedStep(*baseline, *against))) {
+    const std::optional<size_t> there =
+        baseline ? findSavedStep(*baseline, *against) : std::nullopt;
+    if (baseline && !there) {
       baseline->want(baseline->rows().size() + 1);
       return std::nullopt;
     }
@@ -42,6 +43,7 @@ void Session::adoptDocument(InputPtr input, const StartingPoint& point) {
   input_ = std::move(input);
   const std::vector<SubjectPtr> subjects = subjectsOf(input_);
   std::vector<Listed> listed;
+  listed.reserve(subjects.size());
   for (size_t index = 0; index < subjects.size(); ++index)
     listed.push_back(
         {makeRun(subjects[index], saved.branches[index].recipe), saved.branches[index].under});

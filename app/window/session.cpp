@@ -168,6 +168,12 @@ void Session::compare() {
   std::optional<views::Position> before;
   timeline_.markBaseline(other == run_ ? baseline_->step : std::nullopt);
   awaitingBaseline_ = false;
+  // A last step answers to the other's last, so it must be known whether this is one.
+  if (other && !baseline_->step && current_ > 0 && !complete() &&
+      current_ + 1 == run_->rows().size()) {
+    awaitingBaseline_ = true;
+    return run_->want(current_ + 2);
+  }
   if (other) {
     const std::optional<size_t> step = baseline_->step ? stepNumber(*baseline_->step)(*other)
                                                        : alignedStep(after, other->branch());

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures how long a saved session of train_10k takes to open.
 
-The session was left at the last step, with a note and a timed kernel for each of the final module's.
+The session was left at the last step, with a note and a time for each kernel.
 Its peer from the same run is the window opening the module itself and going to the last step. Both
 are timed from the start of the program until the window has settled. Exits with 1 if the target is
 missed.
@@ -21,13 +21,19 @@ MOST_RATIO = 2
 
 def write_session(module: Path) -> Path:
     final = subprocess.check_output([HLOSCOPE, "opt", module], text=True).partition("\nENTRY ")[2]
-    names = re.findall(r"^\s+(?:ROOT )?%(\S+) = .* (?:fusion|dot|custom-call)\(", final, re.MULTILINE)
+    names = re.findall(
+        r"^\s+(?:ROOT )?%(\S+) = .* (?:fusion|dot|custom-call)\(", final, re.MULTILINE
+    )
     # They are only there to be read, so they need not be anything's real times.
     time = {"median_us": 10.0, "min_us": 9.0, "p90_us": 11.0, "noise_us": 0.1}
-    kernels = [{"name": name, "instruction": name, "kind": "loop", "measured": time} for name in names]
+    kernels = [
+        {"name": name, "instruction": name, "kind": "loop", "measured": time} for name in names
+    ]
     settings = {
         "view": {"step": "last", "select": names[:1]},
-        "branches": [{"timings": [{"target": "host", "device": "none", "total": time, "kernels": kernels}]}],
+        "branches": [
+            {"timings": [{"target": "host", "device": "none", "total": time, "kernels": kernels}]}
+        ],
         "annotations": [{"kind": "note", "on": names[:1], "text": "The first kernel"}],
     }
     session = module.with_suffix(".hloscope")
@@ -54,7 +60,7 @@ def main() -> int:
     for title, run in zip(commands, best, strict=True):
         print(f"  {title:<30}{run.seconds:>9.2f}{run.cpu_seconds:>9.2f}{run.mb:>7.0f}")
     ratio = best[0].seconds / best[1].seconds
-    print(f"  The session takes {ratio:.2f} times as long as the module (target: at most {MOST_RATIO}).")
+    print(f"  {ratio:.2f} times as long as the module (target: at most {MOST_RATIO}).")
     return int(ratio > MOST_RATIO)
 
 

@@ -159,6 +159,7 @@ auto tied(const Part& part) { return std::tuple(part.name, part.bytes, part.bina
 template <typename T>
 auto tiedAll(const std::vector<T>& list, auto tie) {
   std::vector<decltype(tie(list.front()))> all;
+  all.reserve(list.size());
   for (const T& each : list) all.push_back(tie(each));
   return all;
 }
@@ -346,7 +347,7 @@ class FormatTest : public QObject {
   void everyStepIsFoundByItsName() {
     const ModulePtr module = test::parseFile(test::sourcePath("resources/examples/tour.hlo"));
     const std::vector<StepPtr> steps =
-        Timeline(makeWhatIfSteps([&] { return module; }, {})).allSteps();
+        Timeline(makeWhatIfSteps([&] { return ModulePtr(module); }, {})).allSteps();
     for (size_t index = 0; index < steps.size(); ++index) {
       const std::string name = stepName(steps, index, Origin::Hloscope);
       QVERIFY(std::isalpha(name.front()) != 0);
