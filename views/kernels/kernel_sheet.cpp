@@ -2,6 +2,7 @@
 
 #include <QPainter>
 #include <array>
+#include <utility>
 
 #include "views/common/theme.h"
 
@@ -15,6 +16,9 @@ constexpr double kNumberWidth = 84;
 // The leading time's column also gets whatever width is left.
 constexpr std::array<double, Column::kColumnCount> kWidths{190, 105, 110, 80, 50,
                                                            85,  65,  115, 85, 75};
+// What a narrow page does without, first to last.
+constexpr std::array kDispensable{Column::Flops,   Column::Spread,   Column::OfCopy, Column::Kind,
+                                  Column::Traffic, Column::Estimate, Column::Calls,  Column::Rate};
 
 }  // namespace
 
@@ -59,12 +63,18 @@ void KernelSheet::paint(QPainter& painter, const Exposure& exposure) const {
   drawKernelHeading(painter, exposure.visible.width(), report_.headline(), report_.notes());
   painter.fillRect(QRectF(kSheetMargin, top() - 2, usable, 1), theme().rule);
   double spare = usable;
-  for (size_t index = 0; index < kWidths.size(); ++index)
-    if (report_.has(static_cast<Column>(index))) spare -= kWidths[index];
+  std::array<bool, Column::kColumnCount> kept{};
+  for (size_t index = 0; index < kWidths.size(); ++index) {
+    kept[index] = report_.has(static_cast<Column>(index));
+    if (kept[index]) spare -= kWidths[index];
+  }
+  for (const Column column : kDispensable)
+    if (spare < 0 && column != report_.leading() && std::exchange(kept[column], false))
+      spare += kWidths[column];
   double left = kSheetMargin;
   for (size_t index = 0; index < kWidths.size(); ++index) {
     const auto column = static_cast<Column>(index);
-    if (!report_.has(column)) continue;
+    if (!kept[column]) continue;
     const double width = kWidths[index] + (column == report_.leading() ? spare : 0);
     paintColumn(painter, column, left, width, exposure.visible);
     left += width;

@@ -184,7 +184,14 @@ void KernelView::showPage(Page page) { pageActions_[static_cast<int>(page)]->tri
 
 void KernelView::showCode() {
   Q_EMIT wanted();
-  if (selection_.ids().empty() && model_.rowCount() > 0) table_->selectRow(0);
+  if (selection_.ids().empty() && model_.rowCount() > 0) {
+    // The first that has any code to show.
+    int row = 0;
+    while (row + 1 < model_.rowCount() &&
+           model_.index(row, KernelReport::Kind).data().toString() == "library")
+      ++row;
+    table_->selectRow(row);
+  }
   codeAction_->setChecked(true);
   code_->show();
 }

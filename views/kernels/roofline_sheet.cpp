@@ -170,6 +170,16 @@ void RooflineSheet::paintPoints(QPainter& painter, const Exposure& exposure) con
     painter.setBrush(report_.measured() ? theme().accent : theme().panel);
     painter.drawEllipse(taken.emplace_back(dotOf(point)));
   }
+  // The slope rises to the right, so it crosses a box that has these two corners on either side.
+  const auto meetsSlope = [&](const QRectF& box) {
+    if (!bandwidth_) return false;
+    const QLineF slope(positionOf({0, 0, bandwidth_->level}, width),
+                       positionOf({0, 1, bandwidth_->level + 1}, width));
+    const auto isAbove = [&](const QPointF& point) {
+      return point.y() < slope.y1() + (point.x() - slope.x1()) * slope.dy() / slope.dx();
+    };
+    return isAbove(box.topLeft() + QPointF(0, 3)) != isAbove(box.bottomRight());
+  };
   for (const Point& point : drawn.first(std::min(drawn.size(), kMaxLabels))) {
     const QString name = shown(kernelOf(point).name, 40);
     const QRectF dot = dotOf(point);
@@ -180,7 +190,7 @@ void RooflineSheet::paintPoints(QPainter& painter, const Exposure& exposure) con
                                   QPointF(dot.center().x() - label.width() / 2, dot.top() - 15),
                                   QPointF(dot.left() - label.width() - 3, dot.center().y() - 3)}) {
       const QRectF box = label.translated(corner);
-      if (!plot(width).contains(box) ||
+      if (!plot(width).contains(box) || meetsSlope(box) ||
           std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(box); }))
         continue;
       drawLabel(painter, taken.emplace_back(box), name, Face::Small, theme().ink);
