@@ -114,10 +114,18 @@ class Composer {
 
   Result<document::ModuleWork> workOn(size_t module) {
     document::ModuleWork work{.module = nameOfModule(*capture_.input, module)};
-    for (const Capture::Branch& branch : capture_.branches)
-      if (branch.under == module) work.branches.push_back(HLO_TRY(save(branch)));
+    std::map<std::string, size_t> numbers;
+    for (const Capture::Branch& branch : capture_.branches) {
+      if (branch.under != module) continue;
+      work.branches.push_back(HLO_TRY(save(branch)));
+      numbers.emplace(branch.record->name.toStdString(), work.branches.size());
+    }
     if (work.branches.empty()) work.branches.emplace_back();
     if (capture_.annotations.contains(module)) work.annotations = capture_.annotations.at(module);
+    // Another build may word a branch's name otherwise.
+    for (views::Annotation& annotation : work.annotations)
+      if (const auto found = numbers.find(annotation.branch); found != numbers.end())
+        annotation.branch = std::to_string(found->second);
     return work;
   }
 

@@ -39,7 +39,7 @@ class Opener {
   Opener(const Document& document, std::string name, std::stop_token stop)
       : document_(document), name_(std::move(name)), stop_(std::move(stop)) {}
 
-  Result<OpenedInput> open(const std::vector<Diagnostic>& warnings) {
+  Result<InputPtr> open(const QString& path, const std::vector<Diagnostic>& warnings) {
     const Part& part = *document_.findPart(document_.input);
     input_ = inputOf(part, HLO_TRY(document::readContents(part, name_, stop_)), warnings);
     HLO_CHECK(add(document_.work));
@@ -47,10 +47,27 @@ class Opener {
     opened_->view = document_.view;
     if (document_.lesson) HLO_CHECK(addLesson());
     input_.document = opened_;
-    return std::move(input_);
+    input_.path = path;
+    InputPtr input = share(std::move(input_));
+    nameAnnotatedBranches(subjectsOf(input));
+    return input;
   }
 
  private:
+  // A file gives an annotation's branch by its number, and the views go by its name.
+  void nameAnnotatedBranches(std::span<const SubjectPtr> subjects) {
+    for (auto& [module, annotations] : opened_->annotations) {
+      std::map<std::string, std::string> names;
+      for (size_t index = 0; index < subjects.size(); ++index)
+        if (const OpenedDocument::Branch& branch = opened_->branches[index]; branch.under == module)
+          names.emplace(std::to_string(names.size() + 1),
+                        nameOf(*subjects[index], branch.recipe).toStdString());
+      for (views::Annotation& annotation : annotations)
+        if (const auto found = names.find(annotation.branch); found != names.end())
+          annotation.branch = found->second;
+    }
+  }
+
   Status add(const document::ModuleWork& work) {
     const size_t module = HLO_TRY(findModule(input_, work.module));
     if (!opened_->annotations.emplace(module, work.annotations).second)
@@ -128,14 +145,13 @@ std::string OpenedDocument::Timed::whyLeftOut() const {
 Reading readSession(const QString& path, const QString& name, const std::string& bytes,
                     const std::stop_token& stop) {
   std::vector<Diagnostic> warnings;
-  Result<OpenedInput> input =
+  Result<InputPtr> input =
       document::readDocument(bytes, warnings).and_then([&](const Document& read) {
-        return Opener(read, name.toStdString(), stop).open(warnings);
+        return Opener(read, name.toStdString(), stop).open(path, warnings);
       });
   if (input) {
-    input->path = path;
     views::trace("module-read");
-    return share(std::move(*input));
+    return std::move(*input);
   }
   const std::vector<Diagnostic> errors{
       {Severity::Error, input.error().where, input.error().message}};

@@ -105,12 +105,29 @@ class AnnotationTest : public QObject {
   void aPinOnWhatAPassMadeIsOnItsOriginBefore() {
     Annotation halo{.kind = Kind::Highlight};
     pinTo(halo, *fused_, std::array{idOf(*fused_->after.module, "again")});
-    QVERIFY(halo.pins == std::vector<Pin>({{"again", "1"}}));
+    QVERIFY(halo.pins == std::vector<Pin>({{"again", "by-hand#1"}}));
     QCOMPARE(followPins(halo, *fused_, Side::Before),
              std::vector{idOf(*fused_->before.module, "a")});
     QCOMPARE(checkPins(fused_->branch(), {&halo, 1}).size(), 0U);
     halo.pins = {{"nobody"}, {"a", "no-pass"}};
     QCOMPARE(checkPins(fused_->branch(), {&halo, 1}).size(), 2U);
+  }
+
+  void aStepsNameOutlastsANewPassBeforeIt() {
+    const auto branchOf = [&](std::initializer_list<const char*> passes, bool complete) {
+      auto branch = std::make_shared<Branch>();
+      for (const char* pass : passes)
+        branch->steps.push_back(std::make_shared<const Step>(Step{.pass = pass}));
+      branch->complete = complete;
+      return branch;
+    };
+    const BranchPtr later = branchOf({"input", "new", "cse", "dce", "cse", "fusion"}, true);
+    for (const bool complete : {false, true}) {
+      const BranchPtr now = branchOf({"input", "cse", "dce", "cse", "fusion"}, complete);
+      for (size_t index = 1; index < now->steps.size(); ++index)
+        QCOMPARE(findStep(*later, nameOfStep({now, index})), index + 1);
+    }
+    for (const char* name : {"cse#3", "cse#0", "cse#", "#1"}) QVERIFY(!findStep(*later, name));
   }
 
   void stepsAndBranchesHideIt() {

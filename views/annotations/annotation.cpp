@@ -13,16 +13,16 @@ using Kind = Annotation::Kind;
 // No annotation nests deeper than the list, itself, its pins and one pin.
 constexpr int kMaxDepth = 4;
 
-Json stepToJson(const std::string& step) {
+Json numberOrName(const std::string& text) {
   uint32_t number = 0;
-  std::from_chars(step.data(), step.data() + step.size(), number);
-  return std::to_string(number) == step ? Json(number) : Json(step);
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return std::to_string(number) == text ? Json(number) : Json(text);
 }
 
 Json pinToJson(const Pin& pin) {
   if (pin.step.empty() && pin.computation.empty()) return pin.name;
   Json json{{"name", pin.name}};
-  if (!pin.step.empty()) json["step"] = stepToJson(pin.step);
+  if (!pin.step.empty()) json["step"] = numberOrName(pin.step);
   if (!pin.computation.empty()) json["computation"] = pin.computation;
   return json;
 }
@@ -33,9 +33,9 @@ Json toJson(const Annotation& annotation) {
   if (!annotation.text.empty()) json["text"] = annotation.text;
   if (annotation.ink != Annotation().ink)
     json["color"] = kInkNames[static_cast<size_t>(annotation.ink)];
-  if (!annotation.from.empty()) json["from"] = stepToJson(annotation.from);
-  if (!annotation.until.empty()) json["until"] = stepToJson(annotation.until);
-  if (!annotation.branch.empty()) json["branch"] = annotation.branch;
+  if (!annotation.from.empty()) json["from"] = numberOrName(annotation.from);
+  if (!annotation.until.empty()) json["until"] = numberOrName(annotation.until);
+  if (!annotation.branch.empty()) json["branch"] = numberOrName(annotation.branch);
   if (annotation.offset) json["offset"] = Json::array({annotation.offset->x, annotation.offset->y});
   return json;
 }
@@ -45,9 +45,9 @@ Result<std::string> textOf(const Json& value, std::string_view field) {
   return value.get<std::string>();
 }
 
-Result<std::string> stepOf(const Json& value, std::string_view field) {
+Result<std::string> numberOrNameOf(const Json& value, std::string_view field) {
   if (value.is_number_unsigned()) return std::to_string(value.get<uint64_t>());
-  if (!value.is_string()) return fail("'{}' must be a step's number or a pass's name", field);
+  if (!value.is_string()) return fail("'{}' must be a number or a name", field);
   return value.get<std::string>();
 }
 
@@ -67,7 +67,7 @@ Result<Pin> pinOf(const Json& value) {
     if (item.key() == "name")
       pin.name = HLO_TRY(textOf(item.value(), item.key()));
     else if (item.key() == "step")
-      pin.step = HLO_TRY(stepOf(item.value(), item.key()));
+      pin.step = HLO_TRY(numberOrNameOf(item.value(), item.key()));
     else if (item.key() == "computation")
       pin.computation = HLO_TRY(textOf(item.value(), item.key()));
     else
@@ -102,11 +102,11 @@ Status readField(Annotation& annotation, const std::string& key, const Json& val
   else if (key == "color")
     annotation.ink = HLO_TRY(choiceOf<Annotation::Ink>(value, key, kInkNames));
   else if (key == "from")
-    annotation.from = HLO_TRY(stepOf(value, key));
+    annotation.from = HLO_TRY(numberOrNameOf(value, key));
   else if (key == "until")
-    annotation.until = HLO_TRY(stepOf(value, key));
+    annotation.until = HLO_TRY(numberOrNameOf(value, key));
   else if (key == "branch")
-    annotation.branch = HLO_TRY(textOf(value, key));
+    annotation.branch = HLO_TRY(numberOrNameOf(value, key));
   else if (key == "offset")
     annotation.offset = HLO_TRY(offsetOf(value));
   else

@@ -62,6 +62,13 @@ InstrId followPin(const Pin& pin, const Comparison& comparison, Side side) {
   return here.module->contains(id) ? id : InstrId::None;
 }
 
+std::optional<size_t> numberIn(std::string_view text) {
+  size_t number = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, number);
+  return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(number) : std::nullopt;
+}
+
 bool belongsTo(const Annotation& annotation, const Branch& branch) {
   return annotation.branch.empty() || annotation.branch == branch.name.toStdString();
 }
@@ -70,16 +77,18 @@ bool belongsTo(const Annotation& annotation, const Branch& branch) {
 
 std::optional<size_t> findStep(const Branch& branch, std::string_view numberOrPass) {
   const size_t count = branch.steps.size();
-  size_t number = 0;
-  const char* end = numberOrPass.data() + numberOrPass.size();
-  if (const auto parsed = std::from_chars(numberOrPass.data(), end, number);
-      parsed.ec == std::errc() && parsed.ptr == end)
-    return number < count ? std::optional(number) : std::nullopt;
+  if (const std::optional<size_t> number = numberIn(numberOrPass))
+    return *number < count ? number : std::nullopt;
   if (numberOrPass == "last") return branch.complete ? std::optional(count - 1) : std::nullopt;
+  const std::string_view pass = numberOrPass.substr(0, numberOrPass.find('#'));
+  const bool counted = pass != numberOrPass;
+  const size_t run = counted ? numberIn(numberOrPass.substr(pass.size() + 1)).value_or(0) : 0;
   std::optional<size_t> found;
-  for (size_t index = 0; index < count; ++index)
-    if (branch.steps[index]->pass == numberOrPass && (!found || branch.steps[index]->changed()))
-      found = index;
+  for (size_t index = 0, runs = 0; index < count; ++index) {
+    if (branch.steps[index]->pass != pass) continue;
+    if (++runs == run) return index;
+    if (!counted && (!found || branch.steps[index]->changed())) found = index;
+  }
   return found;
 }
 
@@ -115,11 +124,14 @@ std::optional<size_t> captionIn(std::span<const Annotation> annotations,
 }
 
 std::string nameOfStep(const Position& position) {
+  if (position.index == 0) return "0";
+  const Branch& branch = *position.branch;
   const std::string& pass = position.step().pass;
-  const bool unambiguous = position.branch->complete && position.index > 0 &&
-                           position.step().changed() &&
-                           findStep(*position.branch, pass) == position.index;
-  return unambiguous ? pass : std::to_string(position.index);
+  if (branch.complete && std::ranges::count(branch.steps, pass, &Step::pass) == 1) return pass;
+  // A dump is a record, so its numbers never change.
+  if (branch.origin == Origin::Xla) return std::to_string(position.index);
+  const auto soFar = std::span(branch.steps).first(position.index + 1);
+  return fmt::format("{}#{}", pass, std::ranges::count(soFar, pass, &Step::pass));
 }
 
 void pinTo(Annotation& annotation, const Comparison& comparison, std::span<const InstrId> ids) {

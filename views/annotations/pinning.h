@@ -7,7 +7,7 @@
 
 namespace hloscope::views {
 
-// What --step would make of it, among the steps so far.
+// What --step would make of it, among the steps so far; or with "cse#2", that run of the pass.
 std::optional<size_t> findStep(const Branch& branch, std::string_view numberOrPass);
 
 // Whether its branch and its steps allow it there. One of a single step is on both of its sides.

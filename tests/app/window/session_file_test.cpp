@@ -19,6 +19,7 @@
 #include "tests/support/random_module.h"
 #include "tests/support/suite.h"
 #include "views/annotations/annotation_model.h"
+#include "views/annotations/pinning.h"
 #include "views/common/notice.h"
 
 namespace hloscope::test {
@@ -213,6 +214,7 @@ class SessionFileTest : public QObject {
     QCOMPARE(runs[4]->branch().name, "yesterday's");
     QCOMPARE(app->session().timingsOf(runs[0]->branch().steps[0]->module)->device, "NVIDIA H200");
     QCOMPARE(app->session().annotations().of(0).size(), 1);
+    QCOMPARE(views::captionIn(app->session().annotations().all(), app.comparison()), 1);
     QVERIFY(!app->runs().busy());
 
     const Result<Replay> replay = replaySession(fixturePath().toStdString());
@@ -235,6 +237,20 @@ class SessionFileTest : public QObject {
     QVERIFY(theirs.open(mine.pathOf("a.hloscope")));
     QCOMPARE(describe(theirs), describe(mine));
     QCOMPARE(theirs.comparison().origin, Origin::Xla);
+  }
+
+  void anAnnotationsBranchIsSavedByNumber() {
+    Driver mine;
+    QVERIFY(mine.open(mine.write("m.hlo", kChain)) && veto(mine));
+    const std::string name = mine.comparison().branch().name.toStdString();
+    mine->session().annotations().add({.pins = {{"grown"}}, .text = "Stored", .branch = name});
+    const QString path = mine.pathOf("a.hloscope");
+    Driver theirs;
+    QVERIFY(saveTo(mine, path) && theirs.open(path));
+    const QByteArray saved = QByteArray::fromStdString(bytesOf(path)).simplified();
+    QVERIFY2(saved.contains(R"("text": "Stored", "branch": 2)"), saved);
+    QCOMPARE(theirs->session().annotations().all().at(0).branch, name);
+    QCOMPARE(replaySession(path.toStdString()).value().annotations.at(0).branch, name);
   }
 
   void timesOfAnotherModuleAreNotShown() {
