@@ -9,6 +9,8 @@
 #include "core/xla_dump/profile.h"
 #include "views/annotations/pinning.h"
 #include "views/common/wording.h"
+#include "views/compare/compare_sheets.h"
+#include "views/export/sheet_picture.h"
 #include "views/kernels/step_times_sheet.h"
 
 namespace hloscope {
@@ -77,12 +79,16 @@ Result<ComparisonPtr> compareStep(const Input& input, const ExportArguments& arg
   return ends ? compareEnds(shared) : views::compare({shared, index});
 }
 
+bool isOfKernels(PictureKind kind) {
+  return kind == PictureKind::Timings || kind == PictureKind::Roofline;
+}
+
 // As in the window, a profile in or beside a dump gives XLA's times for its final module.
 void addProfile(Replay& replay, const ExportArguments& arguments) {
   const views::Branch& branch = replay.comparison->branch();
   const PictureKind kind = kindNamed(arguments.view);
-  if (!branch.compilation || !(isWalkthrough(arguments) || arguments.color == "time" ||
-                               kind == PictureKind::Timings || kind == PictureKind::Roofline))
+  if (!branch.compilation ||
+      !(isWalkthrough(arguments) || arguments.color == "time" || isOfKernels(kind)))
     return;
   const ModulePtr& last = branch.steps.back()->module;
   if (auto profile = xla::findProfile(*branch.compilation, *last, branch.device)) {
@@ -136,6 +142,21 @@ std::vector<views::SheetPtr> stepTimesOf(const Replay& replay) {
       times.push_back({index, views::shown(steps[index]->pass), run});
   if (times.empty()) return {};
   return {std::make_shared<views::StepTimesSheet>(std::move(times), replay.comparison->index)};
+}
+
+// Those that need more than a request holds: other runs, or two whole branches. None for the rest.
+Result<std::vector<views::SheetPtr>> ownSheetsOf(const views::PictureRequest& request,
+                                                 const Replay& replay, bool savedTab) {
+  const ComparisonPtr& comparison = replay.comparison;
+  if (savedTab && replay.view.tab == "compare" && comparison->span == views::Span::Branches) {
+    const auto diff = std::make_shared<const views::BranchDiff>(comparison);
+    std::vector<views::SheetPtr> sheets{std::make_shared<views::FigureSheet>(diff)};
+    if (comparison->verified()) sheets.push_back(std::make_shared<views::KernelPairSheet>(diff));
+    return sheets;
+  }
+  if (savedTab && replay.view.page == "steps") return stepTimesOf(replay);
+  if (!isOfKernels(request.kind)) return {};
+  return views::sheetsOf(request, replay.timingsOf(comparison->before.step().module));
 }
 
 // What the step in view calls so, or else the first step that has the name.
@@ -210,7 +231,10 @@ Result<views::PictureRequest> pictureOf(const ExportArguments& arguments, const 
                                 .style = styleOf(arguments)};
   for (Annotation& each : HLO_TRY(annotationsOf(arguments, *replay.comparison)))
     request.annotations.push_back(std::move(each));
-  if (arguments.view.empty() && replay.view.page == "steps") request.sheets = stepTimesOf(replay);
+  if (isOfKernels(kind) && request.sides == Sides::Before)
+    request.run = replay.timingsOf(replay.comparison->before.step().module);
+  if (!isWalkthrough(arguments))
+    request.sheets = HLO_TRY(ownSheetsOf(request, replay, arguments.view.empty()));
   views::SceneOptions& scene = request.scene;
   if (kind != PictureKind::Graph) scene = {.overlaid = replay.view.overlaid.value_or(false)};
   if (arguments.onlyChanges || !arguments.focus.empty()) {

@@ -143,7 +143,9 @@ Status addSheets(Picture& picture, const PictureRequest& request) {
   const Frame frame(request, {}, kMostTextWidth);
   const SheetPicture drawn =
       drawSheets(sheets, picture.preset.width > 0 ? std::optional(frame.room()) : std::nullopt);
-  finish(picture, frame, drawn.part, "this view needs a wider page");
+  finish(picture, frame, drawn.part,
+         picture.preset.name == "column" ? "the preset for two columns has room for this view"
+                                         : "this view needs a wider page");
   if (drawn.cut) picture.warnings << "it has room only for the top of this view";
   return {};
 }

@@ -25,6 +25,7 @@ constexpr double kUsualWidth = 1100, kLeastWidth = 560, kWidthStep = 50;
 constexpr double kLeastListingWidth = 740, kWidestListing = 1900;
 // Beyond both of these, smaller type is worse than a few shortened labels.
 constexpr double kAmpleWidth = 660, kMostShrinking = 1.3;
+constexpr double kSlightShrinking = 1.15;
 constexpr double kLeastTableHeight = 190, kProbedHeight = 2000;
 constexpr double kRooflineHeight = 400, kSlideRooflineHeight = 300;
 constexpr double kCutNoteHeight = 20;
@@ -74,6 +75,12 @@ void probe(TextProbe& engine, const Sheets& sheets, QSizeF size) {
   paintSheets(painter, sheets, size);
 }
 
+// The width at which a page of the room's proportions has the first sheet and some of the second.
+double widthForBoth(const Sheets& sheets, QSizeF room) {
+  return std::min(heightOf(sheets), sheets[0]->height() + kLeastTableHeight) * room.width() /
+         room.height();
+}
+
 // The narrowest page that spoils hardly more than the widest. A listing wants its lines whole.
 double widthFor(const Sheets& sheets, const std::optional<QSizeF>& room) {
   const bool listing = dynamic_cast<const ListingSheet*>(sheets.front().get()) != nullptr;
@@ -87,11 +94,8 @@ double widthFor(const Sheets& sheets, const std::optional<QSizeF>& room) {
   double width =
       room ? std::max(room->width() + 2 * kSideMargin, listing ? kLeastListingWidth : kLeastWidth)
            : kUsualWidth;
-  // Under a chart there must be room for some of its table.
   if (room && sheets.size() > 1)
-    width = std::max(width, std::min(heightOf(sheets), sheets[0]->height() + kLeastTableHeight) *
-                                    room->width() / room->height() +
-                                2 * kSideMargin);
+    width = std::max(width, widthForBoth(sheets, *room) + 2 * kSideMargin);
   const double widest =
       room ? std::clamp(kMostShrinking * room->width(), kAmpleWidth, kUsualWidth - kWidthStep)
            : kWidestListing;
@@ -119,6 +123,12 @@ double cutAbove(const Sheets& sheets, QSizeF limit) {
   return cut;
 }
 
+// Whether they are a chart and a table that only spells it out.
+bool tableMayGo(const Sheets& sheets) {
+  return sheets.size() == 2 && (dynamic_cast<const OrderSheet*>(sheets[1].get()) != nullptr ||
+                                dynamic_cast<const LiveSheet*>(sheets[1].get()) != nullptr);
+}
+
 Result<Sheets> xlaSheets(PictureKind kind, const Branch& branch) {
   if (!branch.compilation) return fail("only one of XLA's dumps has this view");
   const XlaReportPtr report = readXlaReport(branch.compilation, branch.steps.back()->module);
@@ -137,7 +147,7 @@ Result<Sheets> xlaSheets(PictureKind kind, const Branch& branch) {
 
 }  // namespace
 
-Result<Sheets> sheetsOf(const PictureRequest& request) {
+Result<Sheets> sheetsOf(const PictureRequest& request, const TimingsPtr& earlier) {
   if (!request.sheets.empty()) return request.sheets;
   const ComparisonPtr& comparison = request.comparison;
   const DiffStyle style{request.sides, request.scene.overlaid};
@@ -152,7 +162,7 @@ Result<Sheets> sheetsOf(const PictureRequest& request) {
   };
   const Side last = comparison->visible(style.sides).back();
   const Moment peak{last, profileOf(*comparison, last).peakStep};
-  const auto report = [&] { return KernelReport(comparison, request.run, style.sides); };
+  const auto report = [&] { return KernelReport(comparison, request.run, style.sides, earlier); };
   switch (request.kind) {
     case PictureKind::Fusions:
       if (const SheetPtr sheet = FusionSheet::make(comparison, style, {})) return Sheets{sheet};
@@ -175,11 +185,18 @@ Result<Sheets> sheetsOf(const PictureRequest& request) {
 }
 
 SheetPicture drawSheets(const Sheets& sheets, std::optional<QSizeF> room) {
+  // On a slide, both would be too small to read.
+  if (room && tableMayGo(sheets) &&
+      widthForBoth(sheets, *room) > kSlightShrinking * room->width()) {
+    SheetPicture chart = drawSheets({sheets.front()}, room);
+    chart.cut = true;
+    return chart;
+  }
   QSizeF size(widthFor(sheets, room), heightOf(sheets));
   const double width = size.width() - 2 * kSideMargin;
   const double tallest = room ? room->height() * width / room->width() : size.height();
   // To shrink a little is better than to lose a row or two.
-  const bool cut = size.height() > 1.15 * tallest;
+  const bool cut = size.height() > kSlightShrinking * tallest;
   if (cut) size.setHeight(cutAbove(sheets, {size.width(), tallest - kCutNoteHeight}));
   const Part part{{width, size.height() - kTopMargin}, [=](QPainter& painter, double /*scale*/) {
                     painter.translate(-kSideMargin, -kTopMargin);

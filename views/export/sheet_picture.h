@@ -4,12 +4,14 @@
 
 namespace hloscope::views {
 
-// The request's own, or else those that the window shows of its kind at first.
-Result<std::vector<SheetPtr>> sheetsOf(const PictureRequest& request);
+// The request's own, or else those that the window shows of its kind at first. `earlier` is a run
+// of the module before, which the kernels of both sides are compared with.
+Result<std::vector<SheetPtr>> sheetsOf(const PictureRequest& request,
+                                       const TimingsPtr& earlier = nullptr);
 
 struct SheetPicture {
   Part part;
-  bool cut = false;  // between two lines, and it says so
+  bool cut = false;  // under a chart; or between two lines, and then it says so
 };
 
 // One under the other: whole, or as much as has the room's proportions at a width that they can be

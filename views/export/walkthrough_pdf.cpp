@@ -45,23 +45,37 @@ Part drawRemark(const Chapter::Remark& remark) {
   return join({bar, text}, Qt::Horizontal, 9);
 }
 
-Part drawReason(const Chapter::Reason& reason) {
-  const Part text = join({paragraph(reason.sentence, Face::Body, &Theme::ink, kAsideWidth - 18),
-                          paragraph(reason.credit, Face::Small, &Theme::muted, kAsideWidth - 18)},
-                         Qt::Vertical);
+Part drawReason(const Chapter::Reason& reason, double width) {
+  const bool oneRow = width > 2 * kAsideWidth;
+  const double creditWidth = oneRow ? kAsideWidth : width - 18;
+  const Part sentence = paragraph(reason.sentence, Face::Body, &Theme::ink,
+                                  width - 18 - (oneRow ? creditWidth + kGap : 0));
+  const Part credit = paragraph(reason.credit, Face::Small, &Theme::muted, creditWidth);
+  const Part text =
+      oneRow ? collage({width - 18, std::max(sentence.size.height(), credit.size.height())},
+                       {{{0, 0}, sentence}, {{width - 18 - creditWidth, 1}, credit}})
+             : join({sentence, credit}, Qt::Vertical);
   const Part verdict = paragraph(reason.accepted ? "✓" : "✗", Face::Bold,
                                  reason.accepted ? &Theme::good : &Theme::bad, 18);
   return collage(text.size + QSizeF(18, 0), {{{0, 0}, verdict}, {{18, 0}, text}});
 }
 
+// Its page has no picture, and gives the room to the decisions.
+bool hasNothingToDraw(const Chapter& chapter) {
+  return !chapter.comparison->changed() && chapter.comparison->index > 0 && chapter.remarks.empty();
+}
+
 Part drawAside(const Chapter& chapter) {
+  const double width = hasNothingToDraw(chapter) ? kWidth : kAsideWidth;
   std::vector<Part> parts;
+  if (hasNothingToDraw(chapter))
+    parts.push_back(paragraph("The module is unchanged.", Face::Body, &Theme::muted, width));
   for (const QString& problem : chapter.problems)
-    parts.push_back(paragraph(problem, Face::Body, &Theme::warning, kAsideWidth));
+    parts.push_back(paragraph(problem, Face::Body, &Theme::warning, width));
   for (const Chapter::Remark& remark : chapter.remarks) parts.push_back(drawRemark(remark));
   if (!chapter.reasons.empty())
     parts.push_back(paragraph("Decisions", Face::Title, &Theme::ink, kAsideWidth));
-  for (const Chapter::Reason& reason : chapter.reasons) parts.push_back(drawReason(reason));
+  for (const Chapter::Reason& reason : chapter.reasons) parts.push_back(drawReason(reason, width));
   if (chapter.moreReasons > 0)
     parts.push_back(paragraph("… and " + numberText(chapter.moreReasons) + " more", Face::Body,
                               &Theme::muted, kAsideWidth));
@@ -72,8 +86,7 @@ Part drawAside(const Chapter& chapter) {
 Result<Part> drawView(const WalkthroughRequest& request, const Chapter& chapter, QSizeF room,
                       LayoutClient& layouts) {
   const Comparison& comparison = *chapter.comparison;
-  if (!comparison.changed() && comparison.index > 0 && chapter.remarks.empty())
-    return paragraph("The module is unchanged.", Face::Body, &Theme::muted, room.width());
+  if (hasNothingToDraw(chapter)) return Part();
   const std::optional<PictureKind> lead = leadIn(request, comparison);
   const bool reordered = comparison.diff.empty() && comparison.schedule.moves > 0;
   const PictureKind kind = lead.value_or(reordered ? PictureKind::Schedule : PictureKind::Graph);
@@ -110,12 +123,13 @@ Result<Picture> drawPage(const WalkthroughRequest& request, Chapter chapter,
   height = std::max(height, aside.size.height());
   const double top = kMargin + head.size.height() + kGap / 2;
   const double bottom = top + height + kGap / 2;
+  const double left = kMargin + (hasNothingToDraw(chapter) ? 0 : kWidth - kAsideWidth);
   Picture page{.preset = kSheet};
   page.preset.dark = request.dark;
   page.page = onPaper(collage({kWidth + 2 * kMargin, bottom + foot.size.height() + kMargin},
                               {{{kMargin, kMargin}, head},
                                {{kMargin, top}, view},
-                               {{kMargin + kWidth - kAsideWidth, top}, aside},
+                               {{left, top}, aside},
                                {{kMargin, bottom}, foot}}),
                       page.preset);
   return page;

@@ -136,6 +136,48 @@ class PublishingTest : public QObject {
     QCOMPARE(elementsOf("column.svg").at(0).attributes.value("width"), u"240pt");
   }
 
+  void aSlideKeepsItsTypeByLeavingOutAChartsTable() {
+    QCOMPARE(save(moments_, "peak.svg", {"--preset", "slide", "--view", "schedule"}), 0);
+    QVERIFY2(said_.contains("only for the top") && !said_.contains("smallest text"),
+             qPrintable(said_));
+    QCOMPARE(save(moments_, "peak.svg", {"--preset", "wide", "--view", "schedule"}), 0);
+    QCOMPARE(said_, "");
+  }
+
+  void aSavedComparisonExportsWithBothSides() {
+    write("two.hloscope", R"(hloscope session 1
+=== session.json
+{"branches": [
+   {"timings": [{"target": "host", "device": "A CPU", "total": {"median_us": 100}}]},
+   {"overrides": [{"veto": ["a", "b"]}],
+    "timings": [{"target": "host", "device": "A CPU", "total": {"median_us": 250},
+      "copy_bytes_per_second": 1e10, "kernels": [{"name": "a", "instruction": "a", "kind": "loop",
+        "measured": {"median_us": 77}}]}]}],
+ "view": {"branch": 2, "step": "last", "compare": {"branch": 1}, "tab": "compare"}}
+=== m.hlo
+HloModule m
+ENTRY main {
+  x = f32[4096] parameter(0)
+  a = f32[4096] exponential(x)
+  ROOT b = f32[4096] negate(a)
+}
+=== end
+)");
+    const auto textWith = [&](const QStringList& flags) {
+      return save("two.hloscope", "two.svg", flags) == 0
+                 ? svgTexts(folder_.filePath("two.svg")).join(' ')
+                 : said_;
+    };
+    const QString tab = textWith({});
+    QVERIFY2(tab.contains("Result Lines") && !tab.contains("parameter"), qPrintable(tab));
+    const QString both = textWith({"--view", "timings", "--side", "both"});
+    QVERIFY2(both.contains("measured 100 µs → 250 µs"), qPrintable(both));
+    const QString before = textWith({"--view", "timings", "--side", "before"});
+    QVERIFY2(before.contains("100 µs") && !before.contains("250 µs"), qPrintable(before));
+    const QString slide = textWith({"--view", "timings", "--preset", "slide"});
+    QVERIFY2(slide.contains("77.0 µs") && !slide.contains("Spread"), qPrintable(slide));
+  }
+
   void whatDoesNotFitSaysSo() {
     QCOMPARE(save(moments_, "small.svg", {"--preset", "slide"}), 0);
     QVERIFY(said_.contains("smallest text") && said_.contains("focus"));
