@@ -110,15 +110,13 @@ void chooseReasons(Chapter& chapter, size_t most) {
   const auto isDone = [](const Decision& each) {
     return each.accepted && each.rule->kind != Rule::Trace;
   };
-  size_t done = std::min<size_t>(std::ranges::count_if(step.decisions, isDone), most);
-  size_t others = most - done;
-  for (const Decision& decision : step.decisions) {
-    size_t& left = isDone(decision) ? done : others;
-    if (left == 0) continue;
-    --left;
-    chapter.reasons.push_back(
-        {decision.accepted, shown(step.describe(decision), kLongestReason), creditFor(decision)});
-  }
+  // One rewrite would be lost among a hundred refusals.
+  for (const bool done : {true, false})
+    for (const Decision& decision : step.decisions)
+      if (isDone(decision) == done && chapter.reasons.size() < most)
+        chapter.reasons.push_back({decision.accepted,
+                                   shown(step.describe(decision), kLongestReason),
+                                   creditFor(decision)});
   chapter.moreReasons = std::ssize(step.decisions) - std::ssize(chapter.reasons);
 }
 

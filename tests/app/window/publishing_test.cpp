@@ -239,6 +239,13 @@ ENTRY main {
     const QStringList pages = printed_.split('\f', Qt::SkipEmptyParts);
     QVERIFY(pages.size() > 5 && pages.filter(QRegularExpression("^Step \\d+, ")) == pages);
     QVERIFY(pages.filter(", multi-output-fusion\n").value(0).contains("Decisions"));
+
+    const QString tour = QString::fromStdString(sourcePath("resources/examples/tour.hlo"));
+    QVERIFY(save(tour, "tour.pdf", {"--walkthrough"}) == 0 &&
+            run("pdftotext", {"tour.pdf", "-"}) == 0);
+    const QString folding = printed_.split('\f').filter(", constant-folding\n").value(0);
+    QVERIFY(folding.contains("fold.folded") &&
+            folding.indexOf("fold.folded") < folding.indexOf("fold.no-operands"));
   }
 
   void aLessonExportsWithItsAnnotations() {
