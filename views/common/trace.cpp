@@ -1,9 +1,9 @@
 #include "views/common/trace.h"
 
+#include <fmt/format.h>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <fmt/format.h>
 #include <mutex>
 #include <set>
 #include <string>
