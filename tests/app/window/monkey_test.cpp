@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QClipboard>
+#include <QDockWidget>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMenuBar>
@@ -44,7 +45,10 @@ class Monkey {
     restart();
   }
 
-  ~Monkey() { QDir::setCurrent(outerFolder_); }
+  ~Monkey() {
+    closeWindow();
+    QDir::setCurrent(outerFolder_);
+  }
   Monkey(const Monkey&) = delete;
   Monkey& operator=(const Monkey&) = delete;
 
@@ -91,9 +95,20 @@ class Monkey {
   // There are few names, so this often changes the file that is open.
   QString someFile() { return write(QString("input%1").arg(pick(4)), someContents()); }
 
+  // A dialog or a closed window can swallow the release that ends the drag of a pane, and Qt leaks
+  // the state of a drag that never ends.
+  void closeWindow() {
+    if (!app_) return;
+    for (QDockWidget* dock : app_->window().findChildren<QDockWidget*>()) {
+      QMouseEvent release(QEvent::MouseButtonRelease, QPointF(), QPointF(), Qt::LeftButton, {}, {});
+      QCoreApplication::sendEvent(dock, &release);
+    }
+    app_.reset();
+  }
+
   // The old window goes in the middle of whatever it was doing.
   void restart() {
-    app_.reset();
+    closeWindow();
     app_.emplace(folder_.filePath("worker"), folder_.filePath("settings.json"));
     (*app_)->session().open(someFile());
   }
