@@ -68,7 +68,8 @@ Status linkLibdevice(KernelCode& code) {
   if (!file) return fail("cannot read {}: {}", path->string(), file.getError().message());
 
   // Lazily, since parsing all of it would take longer than the rest of the compilation.
-  auto library = llvm::getLazyBitcodeModule((*file)->getMemBufferRef(), *code.context);
+  auto library = llvm::getLazyBitcodeModule((*file)->getMemBufferRef(), *code.context,
+                                            /*ShouldLazyLoadMetadata=*/true);
   if (!library)
     return fail("cannot read {}: {}", path->string(), llvm::toString(library.takeError()));
   (*library)->setTargetTriple(kTriple);

@@ -1,19 +1,50 @@
 #include "gpu/compile/compiler.h"
 
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
 #include "core/ir/entry_arrays.h"
 #include "gpu/codegen/ptx.h"
 #include "gpu/compile/planner.h"
 
 namespace hloscope::gpu {
+namespace {
+
+// The text of each kernel. They have an LLVM context each, so all cores can work on them.
+Result<std::vector<std::string>> translate(Program& program, KernelLanguage language,
+                                           int architecture) {
+  std::vector<Result<std::string>> texts(program.kernels.size());
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t number = next++; number < texts.size(); number = next++) {
+      KernelCode code = program.generate(program.kernels[number], Flavor::Gpu);
+      texts[number] = (language == KernelLanguage::Ptx ? toPtx : toLlvmText)(code, architecture);
+    }
+  };
+  constexpr size_t kMostThreads = 16;
+  const size_t threads =
+      std::min({size_t{std::thread::hardware_concurrency()}, kMostThreads, texts.size()});
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < threads) others.push_back(std::async(work));
+  work();
+  for (std::future<void>& other : others) other.get();
+  std::vector<std::string> all;
+  all.reserve(texts.size());
+  for (Result<std::string>& text : texts) all.push_back(HLO_TRY(std::move(text)));
+  return all;
+}
+
+}  // namespace
 
 Result<Bundle> compileBundle(const Module& module, const Device& device,
                              std::optional<std::vector<Literal>> inputs) {
   Bundle bundle{.computeCapability = HLO_TRY(ptxArchitectureFor(device.computeCapability))};
   Program program = HLO_TRY(makeProgram(module, Flavor::Gpu, device));
-  for (const Program::Kernel& kernel : program.kernels) {
-    KernelCode code = program.generate(kernel, Flavor::Gpu);
-    bundle.ptx[code.symbol] = HLO_TRY(toPtx(code, bundle.computeCapability));
-  }
+  auto texts = HLO_TRY(translate(program, KernelLanguage::Ptx, bundle.computeCapability));
+  for (size_t i = 0; i < texts.size(); ++i)
+    bundle.ptx[program.kernels[i].spec.symbol] = std::move(texts[i]);
   bundle.plan = std::move(program.plan);
   if (!inputs) return bundle;
 
@@ -33,12 +64,9 @@ Result<std::vector<KernelText>> compileKernels(const Module& module, const Devic
   const int architecture = HLO_TRY(ptxArchitectureFor(device.computeCapability));
   Program program = HLO_TRY(makeProgram(module, Flavor::Gpu, device));
   std::vector<KernelText> texts;
-  for (const Program::Kernel& kernel : program.kernels) {
-    KernelCode code = program.generate(kernel, Flavor::Gpu);
-    std::string text =
-        HLO_TRY((language == KernelLanguage::Ptx ? toPtx : toLlvmText)(code, architecture));
-    texts.push_back({program.plan.launches[kernel.launch].name, std::move(text)});
-  }
+  for (std::string& text : HLO_TRY(translate(program, language, architecture)))
+    texts.push_back(
+        {program.plan.launches[program.kernels[texts.size()].launch].name, std::move(text)});
   return texts;
 }
 
