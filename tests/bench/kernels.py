@@ -22,7 +22,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 HLOSCOPE = ROOT / "build/bin/hloscope"
 SHARED = ROOT.parent / "shared"
-WORKLOADS = SHARED / "workloads" if SHARED.is_dir() else ROOT / "tests/workloads"
+WORKLOADS = SHARED / "workloads" if (SHARED / "workloads").is_dir() else ROOT / "tests/workloads"
 ORACLE = SHARED / "tools/xla_oracle.py"
 MOST_MEAN_RATIO, MOST_RATIO, MOST_COMPILE_RATIO = 0.8, 2, 0.5
 SPARE_MB = 300

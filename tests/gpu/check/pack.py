@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 SHARED = ROOT.parent / "shared"
-WORKLOADS = SHARED / "workloads" if SHARED.is_dir() else ROOT / "tests/workloads"
+WORKLOADS = SHARED / "workloads" if (SHARED / "workloads").is_dir() else ROOT / "tests/workloads"
 KERNELS = ROOT / "tests/gpu/kernels"
 PROGRAMS = SHARED / "tools/workload_programs.py"
 
