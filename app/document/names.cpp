@@ -1,9 +1,9 @@
 #include "app/document/names.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "app/document/lines.h"
+#include "core/support/whole_number.h"
 #include "core/text/suggestion.h"
 #include "passes/pipeline.h"
 
@@ -13,13 +13,6 @@ namespace {
 using views::Side;
 
 constexpr std::string_view kBefore = "before:";
-
-std::optional<size_t> numberIn(std::string_view text) {
-  size_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, number);
-  return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(number) : std::nullopt;
-}
 
 bool runsOnce(std::string_view pass) {
   const auto found = std::ranges::find(allPasses(), pass, &Pass::name);
@@ -51,10 +44,10 @@ Result<std::optional<size_t>> findStepName(std::span<const StepPtr> steps, bool 
   if (steps.empty())
     return complete ? fail("there is no step at all") : Result<std::optional<size_t>>();
   if (name == "input") return 0;
-  if (const auto number = numberIn(name); number && *number < steps.size()) return number;
+  if (const auto number = wholeNumberIn(name); number && *number < steps.size()) return number;
   std::string_view rest = name;
   const std::string_view pass = takeUpTo(rest, "#");
-  const std::optional<size_t> run = numberIn(rest);
+  const std::optional<size_t> run = wholeNumberIn(rest);
   // A pass of XLA's may have the name of one of ours, and run any number of times.
   const bool once = runsOnce(pass) && steps.front()->file.empty();
   std::optional<size_t> found;

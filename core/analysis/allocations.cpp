@@ -4,6 +4,7 @@
 
 #include "core/analysis/cost.h"
 #include "core/analysis/kernel_shape.h"
+#include "core/ir/behind_bitcasts.h"
 #include "core/ir/library_call.h"
 
 namespace hloscope {
@@ -11,7 +12,7 @@ namespace {
 
 bool changesAnArray(const Module& module, const Instruction& instruction) {
   return std::ranges::any_of(kernelOutputs(module, instruction), [&](InstrId id) {
-    while (module[id].op == Op::Bitcast) id = module[id].operands[0];
+    id = behindBitcasts(module, id);
     return module[id].op == Op::DynamicUpdateSlice || module[id].op == Op::Scatter;
   });
 }
@@ -20,9 +21,7 @@ bool changesAnArray(const Module& module, const Instruction& instruction) {
 size_t operandBehind(const Module& module, const Instruction& kernel, const Instruction& hero,
                      size_t number) {
   if (kernel.op != Op::Fusion) return number;
-  const Instruction* source = &module.operand(hero, number);
-  while (source->op == Op::Bitcast) source = &module.operand(*source, 0);
-  return source->attrs.number;
+  return module[behindBitcasts(module, hero.operands[number])].attrs.number;
 }
 
 // A library can write over what it adds to a product, but never over a factor.

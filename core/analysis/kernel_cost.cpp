@@ -7,6 +7,7 @@
 #include "core/analysis/cost.h"
 #include "core/analysis/kernel_shape.h"
 #include "core/analysis/operation_work.h"
+#include "core/ir/behind_bitcasts.h"
 #include "core/support/saturating.h"
 
 namespace hloscope {
@@ -68,7 +69,7 @@ class Pricer {
 
  private:
   InstrId outside(InstrId input) const {
-    while (module_[input].op == Op::Bitcast) input = module_[input].operands[0];
+    input = behindBitcasts(module_, input);
     const bool standsIn = fusion_ != nullptr && module_[input].op == Op::Parameter;
     return standsIn ? fusion_->operands[module_[input].attrs.number] : input;
   }

@@ -5,6 +5,7 @@
 
 #include "core/analysis/cost.h"
 #include "core/analysis/kernel_shape.h"
+#include "core/ir/behind_bitcasts.h"
 #include "core/timeline/kernel_paths.h"
 #include "core/timeline/lineage.h"
 #include "core/xla_dump/explainer_records.h"
@@ -102,7 +103,7 @@ std::vector<InstrId> outputsRead(const Module& module, InstrId producer, InstrId
   const std::vector<InstrId> all = kernelOutputs(module, module[producer]);
   std::vector<InstrId> read;
   for (InstrId id : module[consumer].operands) {
-    while (module[id].op == Op::Bitcast) id = module[id].operands[0];
+    id = behindBitcasts(module, id);
     if (const Instruction& element = module[id];
         element.op == Op::GetTupleElement && element.operands[0] == producer &&
         static_cast<size_t>(element.attrs.number) < all.size())

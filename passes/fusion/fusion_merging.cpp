@@ -8,6 +8,7 @@
 
 #include "core/analysis/aliasing.h"
 #include "core/analysis/operation_work.h"
+#include "core/ir/behind_bitcasts.h"
 #include "passes/computations.h"
 #include "passes/fusion/fusible.h"
 #include "passes/fusion/merging.h"
@@ -227,10 +228,7 @@ class Merger {
 
   Ruling::Refusal checkOverwritten(InstrId first, InstrId second) {
     const Module& module = gate_.module();
-    const auto sourceOf = [&](InstrId id) {
-      while (module[id].op == Op::Bitcast) id = module[id].operands[0];
-      return id;
-    };
+    const auto sourceOf = [&](InstrId id) { return behindBitcasts(module, id); };
     for (const auto& [reader, updater] : {std::pair(first, second), {second, first}}) {
       const KernelKind kind = trial_.alone(updater).shape.kind;
       if (kind != KernelKind::Scatter && kind != KernelKind::InPlaceUpdate) continue;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/ir/behind_bitcasts.h"
 #include "passes/computations.h"
 #include "passes/fusion/fusible.h"
 #include "passes/fusion/fusion_plan.h"
@@ -62,7 +63,7 @@ class Builder {
         refusals[reader].push_back(
             no(kNotFusible, {instruction.id, graph_.idOf(reader)}, facts, {instruction.id}));
       for (InstrId operand : std::set(instruction.operands.begin(), instruction.operands.end())) {
-        while (editor_[operand].op == Op::Bitcast) operand = editor_[operand].operands[0];
+        operand = behindBitcasts(editor_.module(), operand);
         if (isLaunch(editor_[operand]))
           refusals[node].push_back(
               no(kNotFusible, {operand, instruction.id}, facts, {instruction.id}));

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "core/analysis/kernel_shape.h"
+#include "core/ir/other_dims.h"
 #include "passes/computations.h"
 #include "passes/passes.h"
 #include "passes/rewriting.h"
@@ -223,7 +224,7 @@ class Normalizer {
   // Returns the order in which the new reduce has the old one's result dimensions.
   Order normalizeReduce(Instruction& reduce) {
     const Shape& input = editor_[reduce.operands[0]].shape;
-    const Dims kept = DotSide{.contracting = reduce.attrs.dimensions}.free(input.rank());
+    const Dims kept = otherDims(input.rank(), reduce.attrs.dimensions);
     Order order = positionsIn(kept, memoryOrder(input));
     std::erase(order, std::ssize(kept));
     reduce.operands[0] = view(reduce.operands[0], memoryOrder(input));

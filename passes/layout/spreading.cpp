@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/ir/other_dims.h"
 #include "core/support/saturating.h"
 #include "passes/layout/constraints.h"
 #include "passes/layout/operations.h"
@@ -94,7 +95,7 @@ void spreadThroughReduce(Slots& slots, const Instruction& reduce, SlotId from) {
   int64_t size = 1;
   for (const int64_t dim : reduced) size = saturatingMultiply(size, input.dims[dim]);
   if (reduce.shape.rank() < 2 || size == 0 || (size < kWarpSize && kWarpSize % size != 0)) return;
-  const Dims kept = DotSide{.contracting = reduced}.free(input.rank());
+  const Dims kept = otherDims(input.rank(), reduced);
   Layout layout(reduced.rbegin(), reduced.rend());
   for (const int64_t dim : slots[from].layout) layout.push_back(kept[dim]);
   slots.constrain(slots.uses(reduce.id, 0)[0], {kReduceAlongRows, layout, false, false, from});

@@ -5,6 +5,7 @@
 
 #include "core/analysis/kernel_shape.h"
 #include "core/ir/op_attributes.h"
+#include "core/ir/other_dims.h"
 #include "passes/rewriting.h"
 #include "passes/simplify/algebra.h"
 
@@ -82,7 +83,7 @@ void reduceInStages(const Site& site, const Dims& first) {
   stage.callees = site.at.callees;
   const Shape& input = site.operand(0).shape;
   Dims dims, rest;
-  for (const int64_t dim : DotSide{.contracting = first}.free(input.rank())) {
+  for (const int64_t dim : otherDims(input.rank(), first)) {
     if (std::ranges::count(site.at.attrs.dimensions, dim) > 0) rest.push_back(std::ssize(dims));
     dims.push_back(input.dims[dim]);
   }

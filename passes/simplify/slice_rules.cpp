@@ -6,6 +6,7 @@
 
 #include "core/analysis/cost.h"
 #include "core/analysis/kernel_shape.h"
+#include "core/ir/other_dims.h"
 #include "passes/fusion/fusible.h"
 #include "passes/rewriting.h"
 #include "passes/simplify/algebra.h"
@@ -65,8 +66,7 @@ std::vector<DimMap> mapOperands(const Module& module, const Instruction& inner) 
     case Op::Broadcast: return {attrs.dimensions};
     case Op::Reshape: return {mapReshape(first.dims, inner.shape.dims)};
     case Op::Transpose: return {placed(attrs.dimensions, 0, none)};
-    case Op::Reduce:
-      return {placed(DotSide{.contracting = attrs.dimensions}.free(first.rank()), 0, none), {}};
+    case Op::Reduce: return {placed(otherDims(first.rank(), attrs.dimensions), 0, none), {}};
     case Op::Dot: {
       const int64_t rank = module.operand(inner, 1).shape.rank();
       const Dims rows = attrs.lhs.free(first.rank()), columns = attrs.rhs.free(rank);

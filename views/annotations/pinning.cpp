@@ -1,8 +1,8 @@
 #include "views/annotations/pinning.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include "core/support/whole_number.h"
 #include "core/timeline/counterpart.h"
 
 namespace hloscope::views {
@@ -62,13 +62,6 @@ InstrId followPin(const Pin& pin, const Comparison& comparison, Side side) {
   return here.module->contains(id) ? id : InstrId::None;
 }
 
-std::optional<size_t> numberIn(std::string_view text) {
-  size_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, number);
-  return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(number) : std::nullopt;
-}
-
 bool belongsTo(const Annotation& annotation, const Branch& branch) {
   return annotation.branch.empty() || annotation.branch == branch.name.toStdString();
 }
@@ -77,12 +70,12 @@ bool belongsTo(const Annotation& annotation, const Branch& branch) {
 
 std::optional<size_t> findStep(const Branch& branch, std::string_view numberOrPass) {
   const size_t count = branch.steps.size();
-  if (const std::optional<size_t> number = numberIn(numberOrPass))
+  if (const std::optional<size_t> number = wholeNumberIn(numberOrPass))
     return *number < count ? number : std::nullopt;
   if (numberOrPass == "last") return branch.complete ? std::optional(count - 1) : std::nullopt;
   const std::string_view pass = numberOrPass.substr(0, numberOrPass.find('#'));
   const bool counted = pass != numberOrPass;
-  const size_t run = counted ? numberIn(numberOrPass.substr(pass.size() + 1)).value_or(0) : 0;
+  const size_t run = counted ? wholeNumberIn(numberOrPass.substr(pass.size() + 1)).value_or(0) : 0;
   std::optional<size_t> found;
   for (size_t index = 0, runs = 0; index < count; ++index) {
     if (branch.steps[index]->pass != pass) continue;
